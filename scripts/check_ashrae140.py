@@ -29,8 +29,8 @@ from honeybee_energy.schedule.ruleset import ScheduleRuleset
 
 from heatbench.base.calendar import HOURS_PER_YEAR
 from heatbench.building.layers import Resistance, Solid
-from heatbench.sim.case_job import J_PER_KWH, CaseJob, EngineWeather
-from heatbench.sim.job import INPUT_FILE
+from heatbench.sim.energy import J_PER_KWH
+from heatbench.sim.job import INPUT_FILE, EngineWeather
 from heatbench.sim.outputs import Series
 from heatbench.sim.runner import Resources, run_jobs
 from heatbench.templates.constructions import opaque
@@ -111,7 +111,7 @@ class CellJob:
     idf: str
     weather: EngineWeather
     expected_s = 1.0
-    tolerated_errors = CaseJob.tolerated_errors
+    tolerated_errors = ()
 
     @property
     def identity(self) -> str:

@@ -23,8 +23,7 @@ from paper_sample import paper_sample
 from heatbench.building.description import Building
 from heatbench.building.slab import Slab
 from heatbench.pipeline.simulate import Campaign
-from heatbench.sim.case_job import CaseJob, EngineWeather
-from heatbench.sim.job import INPUT_FILE, WEATHER_FILE
+from heatbench.sim.job import INPUT_FILE, WEATHER_FILE, EngineWeather
 from heatbench.sim.runner import Resources, run_jobs
 from heatbench.templates.generator import building_model, ground_temperatures, idf_text
 from heatbench.templates.settings import Fidelity
@@ -39,7 +38,7 @@ class HoneybeeJob:
     building: Building
     weather: EngineWeather
     expert: bool
-    tolerated_errors = CaseJob.tolerated_errors
+    tolerated_errors = ()
 
     @property
     def fidelity(self) -> Fidelity:

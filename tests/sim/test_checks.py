@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import pytest
 
 from heatbench.building.catalog import resolve_building
-from heatbench.sim.case_job import CaseJob, EngineWeather, generator_fingerprint
+from heatbench.sim.case_job import CaseJob, generator_fingerprint
 from heatbench.sim.engine import find_engine
-from heatbench.sim.job import INPUT_FILE, RunFailure
+from heatbench.sim.job import INPUT_FILE, EngineWeather, RunFailure
 from heatbench.sim.outputs import Series, check_log, read_log
 from heatbench.sim.runner import Resources, run_jobs
 from heatbench.templates.settings import STANDARD

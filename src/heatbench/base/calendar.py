@@ -2,11 +2,13 @@
 
 import re
 from datetime import date
+from itertools import accumulate
 
 # 365 days that start on a Sunday, as in honeybee's schedules. No holidays and no daylight saving.
 YEAR = 2017
 HOURS_PER_YEAR = 8760
 DAYS_PER_MONTH = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+DAYS_BEFORE_MONTH = (0, *accumulate(DAYS_PER_MONTH[:-1]))
 
 
 def parse_month_day(text: str) -> date:

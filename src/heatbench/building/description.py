@@ -96,6 +96,11 @@ class Building(Program, Envelope):
             raise ValueError("cooling_setback_c is below cooling_setpoint_c. Raise the setback.")
         return self
 
+    @property
+    def content(self) -> str:
+        """All that decides a simulation, without the names of the program and the envelope."""
+        return self.model_dump_json(exclude={"function", "envelope"})
+
     def inputs(self) -> dict[str, Any]:
         """The values that a table row holds. The schedules follow from `function`."""
         return {name: getattr(self, name) for name in INPUT_NAMES}

@@ -14,9 +14,9 @@ from heatbench.base.tables import read_table, write_csv
 from heatbench.pipeline.simulate import Campaign
 from heatbench.sim.runner import run_jobs
 from heatbench.sim.store import claim
-from heatbench.sim.trace_job import Subject
 from heatbench.sim.trace_plan import Trace, generated_rooms, ordinary_traces
 from heatbench.sim.trace_scenarios import Week, stress_weeks
+from heatbench.sim.trace_source import Subject
 from heatbench.sim.trace_table import TRACE, Recording
 from heatbench.study.file import StudySource
 from heatbench.study.traces import Scenario, Stress, Traces

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from heatbench.base.calendar import DAYS_PER_MONTH
+from heatbench.base.calendar import DAYS_BEFORE_MONTH
 from heatbench.report.figures import COLOURS, FULL_WIDTH_IN, GREY, label, save_figure
 from heatbench.weather.summary import DEGREE_DAY_BASE_C, daily_table
 from heatbench.weather.year import Weather
@@ -29,6 +29,6 @@ def plot_weather(weather: Weather, stem: Path) -> Path:
         sun.set(ylabel="Daily sun\n[kWh/m²]", ylim=(0, None))
         humidity.plot(days, daily["rh_pct"], color=COLOURS[2], lw=1)
         humidity.set(ylabel="Relative\nhumidity [%]", ylim=(0, 105), xlim=(0, days[-1]))
-        humidity.set_xticks(np.cumsum([0, *DAYS_PER_MONTH[:-1]]), calendar.month_abbr[1:], ha="left")
+        humidity.set_xticks(DAYS_BEFORE_MONTH, calendar.month_abbr[1:], ha="left")
 
     return save_figure(draw, stem, (FULL_WIDTH_IN, 4.6))

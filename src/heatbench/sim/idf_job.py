@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 from math import isclose
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from heatbench.base.calendar import HOURS_PER_YEAR, YEAR
-from heatbench.base.errors import HeatbenchError, InputError
-from heatbench.sim.case_job import J_PER_KWH, EngineWeather, energy_columns
+from heatbench.base.errors import InputError
+from heatbench.sim.energy import J_PER_KWH, energy_columns
+from heatbench.sim.fingerprint import code_fingerprint, require_same_code
 from heatbench.sim.idf_results import Summary, column_name, fuel_use_j, heating_capacity_w, named_outputs
-from heatbench.sim.job import INPUT_FILE, RunFailure, digest
+from heatbench.sim.job import INPUT_FILE, EngineWeather, RunFailure, digest
 from heatbench.sim.outputs import Series
 from heatbench.templates.settings import UNMET_VARIABLES
 from heatbench.templates.user_idf import require_extra
@@ -22,17 +23,18 @@ from heatbench.templates.user_idf.model import Model
 from heatbench.templates.user_idf.reporting import END_USES, add_energy_outputs, set_dates
 from heatbench.templates.user_idf.zones import DETAILED, OPENING, RECTANGULAR
 
+_EDITOR_SOURCES = (
+    *("base/calendar.py", "templates/user_idf/*.py", "templates/trace_period.py"),
+    *("sim/idf_*.py", "sim/energy.py", "sim/outputs.py", "sim/trace_source.py"),
+)
 _WWR_TOLERANCE = 0.002
 # Measured on the DOE reference buildings, on one core of an AMD EPYC server.
 _START_S = 1.0
 _SURFACE_STEP_S = 0.02
 
 
-@cache
 def editor_fingerprint() -> str:
-    package = Path(__file__).parent.parent
-    sources = [*sorted(package.glob("templates/user_idf/*.py")), *sorted(package.glob("sim/idf_*.py"))]
-    return digest(*(path.read_text(encoding="utf-8") for path in sources))
+    return code_fingerprint(*_EDITOR_SOURCES)
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,7 @@ class SitedModel:
         return _START_S + _SURFACE_STEP_S * steps * len(self.model.all(*DETAILED, OPENING, *RECTANGULAR))
 
     def edited(self, changes: Changes) -> Model:
-        if self.fingerprint != editor_fingerprint():
-            raise HeatbenchError("A worker has another version of heatbench. Install the same one everywhere.")
+        require_same_code(self.fingerprint, editor_fingerprint())
         require_extra("A worker ")
         try:
             return changes.applied_to(self.model)

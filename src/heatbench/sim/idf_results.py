@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from heatbench.sim.case_job import J_PER_KWH
+from heatbench.sim.energy import J_PER_KWH
 from heatbench.sim.job import RunFailure
-from heatbench.sim.outputs import Series
+from heatbench.sim.outputs import Series, read_output
 from heatbench.templates.user_idf.fields import near
 from heatbench.templates.user_idf.reporting import is_end_use_meter
 
@@ -35,7 +35,7 @@ class Summary:
     """The engine's own summary tables."""
 
     def __init__(self, folder: Path) -> None:
-        self._text = _text(folder / "eplustbl.csv")
+        self._text = read_output(folder / "eplustbl.csv")
 
     def row(self, heading: str) -> list[float]:
         """The numbers of the first row so headed."""
@@ -59,10 +59,8 @@ class Summary:
 def fuel_use_j(series: Series, summary: Summary, use: str, hours: int) -> dict[str, NDArray[np.float64]]:
     """Hourly energy of each fuel that has equipment for this use, checked against the engine's own total."""
     fuels = {fuel: series.last(hours, f"{use}:{fuel}") for fuel in _FUELS if series.keys(f"{use}:{fuel}")}
-    metered_j, tabled_j = (
-        sum(map(np.sum, fuels.values())),
-        1e9 * sum(summary.row(use.title())[:-1]),
-    )  # the last is water
+    *fuels_gj, _water_m3 = summary.row(use.title())
+    metered_j, tabled_j = sum(map(np.sum, fuels.values())), 1e9 * sum(fuels_gj)
     if not isclose(metered_j, tabled_j, rel_tol=1e-4, abs_tol=_TABLE_ROUNDING_J):
         raise RunFailure(f"the {use} meters add up to {metered_j / 1e9:.2f} GJ, the summary to {tabled_j / 1e9:.2f}")
     return fuels
@@ -70,7 +68,9 @@ def fuel_use_j(series: Series, summary: Summary, use: str, hours: int) -> dict[s
 
 def heating_capacity_w(folder: Path) -> float | None:
     """Of the heaters whose size the engine reports. A size that the model fixes overrules the one it would choose."""
-    found = sorted(_HEATER_SIZE.findall(_text(folder / "eplusout.eio")), key=lambda size: size[1] == "User-Specified")
+    found = sorted(
+        _HEATER_SIZE.findall(read_output(folder / "eplusout.eio")), key=lambda size: size[1] == "User-Specified"
+    )
     sizes_w = {heater.upper(): float(watts) for heater, _, watts in found}
     return sum(sizes_w.values()) if sizes_w else None
 
@@ -84,7 +84,7 @@ def named_outputs(
     area_m2: float,
 ) -> dict[str, float]:
     """Each meter's total, and each variable's total or mean for each of its keys."""
-    header = _text(folder / "eplusout.eso").partition("End of Data Dictionary")[0] if meters or variables else ""
+    header = read_output(folder / "eplusout.eso").partition("End of Data Dictionary")[0] if meters or variables else ""
     named = [*meters, *(name for _, name in variables)]
     units = {name.upper(): unit for name, unit in re.findall(r"([^,\n]*) \[([^\]\n]*)\] !", header)}
     columns = {}
@@ -120,11 +120,5 @@ def column_name(*parts: str) -> str:
 
 def _near(listing: Path, name: str) -> str:
     """The trial run lists what the model can report."""
-    known = re.findall(r"^\w+,\w+,(.*?) \[", _text(listing), re.MULTILINE) if listing.exists() else []
+    known = re.findall(r"^\w+,\w+,(.*?) \[", read_output(listing), re.MULTILINE) if listing.exists() else []
     return near(name, known) if known else "Check the name."
-
-
-def _text(path: Path) -> str:
-    if not path.exists():
-        raise RunFailure(f"EnergyPlus wrote no {path.name}")
-    return path.read_text(encoding="utf-8", errors="replace")

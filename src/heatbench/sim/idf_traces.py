@@ -14,7 +14,7 @@ from heatbench.sim.idf_job import SitedModel
 from heatbench.sim.job import digest
 from heatbench.sim.modeller import Modeller
 from heatbench.sim.outputs import Series
-from heatbench.sim.trace_job import Subject, TraceRequest, packed
+from heatbench.sim.trace_source import Subject, TraceRequest, packed, setpoint_in_use_c
 from heatbench.sim.user_model import UserModel
 from heatbench.study.design import Case
 from heatbench.study.factors import levels_of
@@ -80,8 +80,7 @@ class ZoneJob:
             for key, name in ZONE_VARIABLES.items()
         }
         mode = np.sign(zone["call_w"]) * (np.abs(zone["call_w"]) >= _LEAST_CALL_W)
-        last_mode = mode[np.maximum.accumulate(np.where(mode != 0, np.arange(steps), 0))]
-        setpoint_c = np.where(last_mode < 0, zone["cooling_c"], zone["heating_c"])
+        setpoint_c = setpoint_in_use_c(mode, zone["heating_c"], zone["cooling_c"])
         return packed(zone["room_c"][:-1][kept], mode[kept], setpoint_c[kept], zone["people"][kept] > 0)
 
 

@@ -3,7 +3,10 @@
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from heatbench.weather.year import Weather
 
 INPUT_FILE = "in.idf"
 WEATHER_FILE = "in.epw"
@@ -11,6 +14,22 @@ WEATHER_FILE = "in.epw"
 
 class RunFailure(Exception):
     """One run does not count. The message is its cause; the other runs go on."""
+
+
+@dataclass(frozen=True)
+class EngineWeather:
+    """What a job needs of a weather year. It has no table, so that workers start without pandas."""
+
+    epw_text: str
+    sha256: str
+    monthly_mean_c: tuple[float, ...]
+
+    @classmethod
+    def of(cls, weather: "Weather") -> "EngineWeather":
+        return cls(weather.epw_text, weather.sha256, tuple(weather.monthly_mean_c))
+
+    def write(self, folder: Path) -> None:
+        (folder / WEATHER_FILE).write_text(self.epw_text, encoding="utf-8")
 
 
 class Job(Protocol):
@@ -26,7 +45,7 @@ class Job(Protocol):
 
     @property
     def tolerated_errors(self) -> tuple[str, ...]:
-        """Phrases of severe errors that cannot affect this job's result. They count as warnings."""
+        """Phrases of severe errors that the user has found harmless. They count as warnings."""
 
     def write_inputs(self, folder: Path) -> None:
         """Write INPUT_FILE, WEATHER_FILE and whatever they refer to."""

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from heatbench.building.geometry import Box
 from heatbench.building.slab import Slab
-from heatbench.sim.case_job import CaseJob, EngineWeather, generator_fingerprint
-from heatbench.sim.job import Job
+from heatbench.sim.case_job import CaseJob, generator_fingerprint
+from heatbench.sim.job import EngineWeather, Job
 from heatbench.study.design import Case
 from heatbench.study.file import Study
 from heatbench.templates.settings import FIDELITIES

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import isclose
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +12,24 @@ from heatbench.sim.job import RunFailure
 
 _LAST_TIME_STAMP_ID = 6  # lower report numbers mark environments and times, not values
 _MESSAGE = re.compile(r"^ +\*\* +(Warning|Severe|Fatal) +\*\* (.*)", re.MULTILINE)
-# True of western China, which keeps Beijing time. The engine places the sun correctly all the same.
-_FAR_TIME_ZONE = "Standard Time Meridian and Time Zone differ"
+_HARMLESS_ERRORS = (
+    # True of western China, which keeps Beijing time. The engine places the sun correctly all the same.
+    "Standard Time Meridian and Time Zone differ",
+    # Only the first hours start slightly unsettled, and in generated models those are run-in.
+    "CheckWarmupConvergence",
+)
 # Notes on how heatbench drives the engine, which say nothing about the building.
 _EXPECTED = re.compile(
     r'PreprocessorMessage="ExpandObjects" has the following Warning|Version: missing|CheckUsedConstructions'
     r"|PerformancePrecisionTradeoffs|Site:GroundTemperature:BuildingSurface: Some values|Timestep: Requested number"
 )
+_AREA_TOLERANCE = 0.005
+_AREA_ROUNDING_M2 = 0.01
 
 
 def read_log(folder: Path) -> str:
     path = folder / "eplusout.err"
-    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+    return read_output(path) if path.exists() else ""
 
 
 def check_log(log: str, tolerated: tuple[str, ...] = ()) -> list[str]:
@@ -30,7 +37,7 @@ def check_log(log: str, tolerated: tuple[str, ...] = ()) -> list[str]:
     unless the error holds one of the `tolerated` phrases."""
     warnings = []
     for level, text in _MESSAGE.findall(log):
-        if level != "Warning" and not any(phrase in text for phrase in (_FAR_TIME_ZONE, *tolerated)):
+        if level != "Warning" and not any(phrase in text for phrase in (*_HARMLESS_ERRORS, *tolerated)):
             raise RunFailure(f"EnergyPlus: {text.strip()}")
         if not _EXPECTED.search(text):
             warnings.append(text.strip())
@@ -43,7 +50,7 @@ class Series:
     """The reported variables and meters of a run, in the engine's units."""
 
     def __init__(self, folder: Path) -> None:
-        dictionary, _, data = _read(folder / "eplusout.eso").partition("End of Data Dictionary\n")
+        dictionary, _, data = read_output(folder / "eplusout.eso").partition("End of Data Dictionary\n")
         if "\nEnd of Data" not in data:
             raise RunFailure("the engine's output is cut short; check free disk, and run again")
         lines_of_id: dict[str, list[str]] = {}
@@ -80,19 +87,25 @@ class SeenGeometry:
     window_m2: float
 
 
-def read_zones(folder: Path) -> dict[str, SeenGeometry]:
-    """Each zone that counts towards the building's floor area, by its name in capitals."""
-    zones = {}
-    for line in re.findall(r"^ Zone Information,(.*)", _read(folder / "eplusout.eio"), re.MULTILINE):
+def read_zones(folder: Path) -> list[SeenGeometry]:
+    """Each zone that counts towards the building's floor area."""
+    zones = []
+    for line in re.findall(r"^ Zone Information,(.*)", read_output(folder / "eplusout.eio"), re.MULTILINE):
         fields = line.split(",")
         copies = int(fields[9]) * int(fields[10])
         floor_m2, facade_m2, _, window_m2 = (copies * float(field) for field in fields[21:25])
         if fields[-1].strip() == "Yes":
-            zones[fields[0].strip()] = SeenGeometry(floor_m2, facade_m2, window_m2)
+            zones.append(SeenGeometry(floor_m2, facade_m2, window_m2))
     return zones
 
 
-def _read(path: Path) -> str:
+def check_floor_area(zones: list[SeenGeometry], intended_m2: float) -> None:
+    seen_m2 = sum(zone.floor_area_m2 for zone in zones)
+    if not isclose(seen_m2, intended_m2, rel_tol=_AREA_TOLERANCE, abs_tol=_AREA_ROUNDING_M2):
+        raise RunFailure(f"the engine saw {seen_m2:g} m2 of floor, not {intended_m2:g}")
+
+
+def read_output(path: Path) -> str:
     if not path.exists():
         raise RunFailure(f"EnergyPlus wrote no {path.name}")
     return path.read_text(encoding="utf-8", errors="replace")

@@ -10,7 +10,8 @@ from heatbench.base.errors import InputError, suggest
 from heatbench.base.files import file_stem
 from heatbench.building.catalog import resolve_building
 from heatbench.building.description import Building
-from heatbench.sim.trace_job import GeneratedRoom, Subject
+from heatbench.sim.trace_job import GeneratedRoom
+from heatbench.sim.trace_source import Subject
 from heatbench.study.design import Case
 from heatbench.study.factors import levels_of
 from heatbench.study.file import Study

@@ -11,8 +11,8 @@ import numpy as np
 from heatbench.base.calendar import YEAR
 from heatbench.base.errors import InputError
 from heatbench.base.files import file_stem
-from heatbench.sim.trace_job import Subject
 from heatbench.sim.trace_plan import Setting, Trace, known_climate, settings_of
+from heatbench.sim.trace_source import Subject
 from heatbench.study.file import Study
 from heatbench.study.traces import KINDS, SEASONS, WINTER, Scenario, Stress
 from heatbench.templates.trace_period import Event, Period

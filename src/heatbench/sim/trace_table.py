@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from heatbench.base.calendar import HOURS_PER_YEAR
 from heatbench.base.formats import Format
-from heatbench.sim.case_job import EngineWeather
-from heatbench.sim.job import Job
-from heatbench.sim.trace_job import TraceRequest, unpacked
+from heatbench.sim.job import EngineWeather, Job
 from heatbench.sim.trace_plan import Trace
 from heatbench.sim.trace_sensor import sensed_c
+from heatbench.sim.trace_source import TraceRequest, unpacked
 from heatbench.study.traces import Traces
 from heatbench.templates.trace_period import STEP, STEPS_PER_HOUR, Period
 from heatbench.weather.changes import with_cold_snap, with_heat_wave

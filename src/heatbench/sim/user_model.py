@@ -9,10 +9,9 @@ from typing import Any
 
 from heatbench.base.errors import InputError
 from heatbench.building.variant import Value, Variant
-from heatbench.sim.case_job import EngineWeather
 from heatbench.sim.engine import Engine
 from heatbench.sim.idf_job import IdfJob, SitedModel, editor_fingerprint
-from heatbench.sim.job import INPUT_FILE, RunFailure
+from heatbench.sim.job import INPUT_FILE, EngineWeather, RunFailure
 from heatbench.study.design import Case
 from heatbench.study.factors import levels_of
 from heatbench.study.file import Study
@@ -29,8 +28,6 @@ from heatbench.weather.folders import typed_path
 from heatbench.weather.stations import weather_file
 from heatbench.weather.year import Weather
 
-# Says that the first hours start from a slightly unsettled state; the engine goes on, and the year is sound.
-_ALWAYS_TOLERATED = ("CheckWarmupConvergence",)
 # A trial costs about a fifth of a run.
 _FEWEST_CASES_WORTH_A_TRIAL = 50
 
@@ -55,7 +52,7 @@ class UserModel:
         with placed(f"{study.place}template.idf: "):
             model = _read_model(path, engine, attachments)
         sited, design_days = {}, {}
-        tolerated = (*_ALWAYS_TOLERATED, *template.tolerated_errors)
+        tolerated = tuple(template.tolerated_errors)
         for name, weather in climates.items():
             with placed(f"{study.place}climates.{name}: "):
                 moved, design_days[name] = _in_climate(model, study, template, name, weather, weather_dirs)

@@ -63,10 +63,8 @@ class RoomModel:
 
         from heatbench.templates.generator import TERRAIN, building_model, ground_temperatures, idf_text
 
-        slab, fidelity = (
-            Slab.of(self.building, outdoor_monthly_c),
-            _OneStorey(STEPS_PER_HOUR, False, False, self.storey),
-        )
+        slab = Slab.of(self.building, outdoor_monthly_c)
+        fidelity = _OneStorey(STEPS_PER_HOUR, every_storey=False, quick_solver=False, storey=self.storey)
         (room,) = building_model(self.building, slab, fidelity).rooms_by_identifier([self.zone])
         room.properties.energy.program_type = room.properties.energy.hvac = None
         for face in room.faces:
@@ -83,9 +81,8 @@ class RoomModel:
         """The engine wants a whole year. Where a period overlaps its own run-in, the period's values count."""
         year = np.zeros((STEPS_PER_YEAR, len(_SCHEDULES)))
         columns = self._gains_w(use), self._outdoor_air_l_s(use), use.tolerance_k, use.setpoint_shift_k
-        year[period.steps_of_year()[-STEPS_PER_YEAR:]] = np.column_stack((*columns, use.capacity_share))[
-            -STEPS_PER_YEAR:
-        ]
+        kept = slice(-STEPS_PER_YEAR, None)
+        year[period.steps_of_year()[kept]] = np.column_stack((*columns, use.capacity_share))[kept]
         # Most rows repeat the one before, and formatting is the cost.
         starts = np.flatnonzero(np.diff(year, axis=0, prepend=np.nan).any(axis=1))
         row = ",".join(["%.5g"] * len(_SCHEDULES)) + "\n"

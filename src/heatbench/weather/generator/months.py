@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from heatbench.base.calendar import DAYS_PER_MONTH, HOURS_PER_YEAR
+from heatbench.base.calendar import DAYS_BEFORE_MONTH, DAYS_PER_MONTH, HOURS_PER_YEAR
 from heatbench.weather.year import HOURS
 
 DAYS = sum(DAYS_PER_MONTH)
@@ -15,13 +15,12 @@ MONTH_OF_HOUR = np.repeat(MONTH_OF_DAY, 24)
 CLOCK_H = np.tile(np.arange(1, 25), DAYS)
 IS_WEEKEND = (HOURS.day_of_week.to_numpy()[::24] >= 5).astype(float)
 
-_FIRST_DAYS = np.cumsum([0, *DAYS_PER_MONTH[:-1]])
 _BISECTIONS = 16
 
 
 def monthly_sum(values: np.ndarray) -> np.ndarray:
     """Twelve totals of daily or hourly values."""
-    return np.add.reduceat(values, _FIRST_DAYS * (len(values) // DAYS))
+    return np.add.reduceat(values, np.multiply(DAYS_BEFORE_MONTH, len(values) // DAYS))
 
 
 def monthly_mean(values: np.ndarray) -> np.ndarray:
