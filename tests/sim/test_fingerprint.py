@@ -33,7 +33,7 @@ def test_every_change_of_code_counts(edit):
 
 
 def test_every_version_of_python_gives_the_same_keys():
-    assert digest(code_outline(CODE))[:16] == "XXXX"
+    assert digest(code_outline(CODE))[:16] == "49e5a35a93a96882"
 
 
 def test_a_renamed_source_cannot_drop_out_of_the_key_unseen():

@@ -68,9 +68,8 @@ def fuel_use_j(series: Series, summary: Summary, use: str, hours: int) -> dict[s
 
 def heating_capacity_w(folder: Path) -> float | None:
     """Of the heaters whose size the engine reports. A size that the model fixes overrules the one it would choose."""
-    found = sorted(
-        _HEATER_SIZE.findall(read_output(folder / "eplusout.eio")), key=lambda size: size[1] == "User-Specified"
-    )
+    found = _HEATER_SIZE.findall(read_output(folder / "eplusout.eio"))
+    found.sort(key=lambda size: size[1] == "User-Specified")
     sizes_w = {heater.upper(): float(watts) for heater, _, watts in found}
     return sum(sizes_w.values()) if sizes_w else None
 
