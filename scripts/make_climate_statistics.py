@@ -9,7 +9,7 @@ from pathlib import Path
 
 from heatbench.weather.climate import load_climate
 from heatbench.weather.downloads import PAPER_STATIONS
-from heatbench.weather.generator.statistics import SHIPPED_FOLDER, fit_statistics
+from heatbench.weather.generator.statistics import DATA_FOLDER, fit_statistics
 
 
 def main() -> None:
@@ -19,7 +19,7 @@ def main() -> None:
     for station in PAPER_STATIONS:
         weather = load_climate(station, relative_to=Path(), weather_dirs=[weather_dir])
         statistics = replace(fit_statistics(weather), source=f"the monthly statistics of {station}")
-        statistics.save(SHIPPED_FOLDER / f"{weather.site.name}.json")
+        statistics.save(DATA_FOLDER / f"{weather.site.name}.json")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The errors that users see. Each message is one line: the place, the cause and the remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
@@ -18,6 +19,15 @@ class InputError(HeatbenchError, ValueError):
     exit_status = 2
 
 
+@contextmanager
+def placed(place: str) -> Iterator[None]:
+    """Start the message of any InputError with `place`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}{error}") from None
+
+
 def suggest(wrong: object, known: Iterable[str]) -> str:
     """The remedy for an unknown name: the nearest known one, else the choices."""
     names = {name.casefold(): name for name in known}
@@ -25,3 +35,8 @@ def suggest(wrong: object, known: Iterable[str]) -> str:
         return f"Did you mean {names[nearest[0]]!r}?"
     more = ", ..." if len(names) > _MOST_NAMES_LISTED else "."
     return f"Use one of: {', '.join(list(names.values())[:_MOST_NAMES_LISTED])}{more}"
+
+
+def check_between(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{name}: {value:g} is not between {low:g} and {high:g}. Use a value in that range.")

@@ -19,6 +19,12 @@ _LONGEST_PLAIN_NAME = 60
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 
 
+def typed_path(text: str) -> Path:
+    """A path in a study, which may come from Windows or start with `~/`."""
+    path = Path(text.replace("\\", "/"))
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
 def read_text(path: Path) -> str:
     """A user's text file in any common encoding, with `\\n` line ends."""
     try:

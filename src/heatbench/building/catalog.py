@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from heatbench.base.errors import InputError, suggest
+from heatbench.base.records import Record
 from heatbench.base.validation import read_toml, validated
-from heatbench.building.description import INPUT_NAMES, Building, Envelope, Program, Record
+from heatbench.building.description import INPUT_NAMES, Building, Envelope, Program
 
 DATA_FOLDER = Path(__file__).parent / "data"
 

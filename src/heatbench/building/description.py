@@ -2,23 +2,14 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from heatbench.base.calendar import parse_month_day
+from heatbench.base.records import MonthDay, Record, between
 
 SMALLEST_FOOTPRINT_M2 = 9
 
 
-def between(low: float, high: float, meaning: str) -> Any:
-    return Field(ge=low, le=high, description=meaning)
-
-
-MonthDay = Annotated[str, AfterValidator(lambda text: f"{parse_month_day(text):%m-%d}")]
 DayProfile = Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], Field(min_length=24, max_length=24)]
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class WeekProfile(Record):

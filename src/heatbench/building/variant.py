@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from heatbench.base.errors import InputError
+from heatbench.base.records import Record, between
 from heatbench.base.validation import validated
-from heatbench.building.description import Record, between
 
 Value = int | float | str
+
+ENDS_A_FIELD = re.compile(r"[,;!\x00-\x1f]")  # of an IDF
 
 
 class Edits(Record):
@@ -68,6 +70,6 @@ def _field_value(value: Value, target: FieldTarget, place: str) -> Value:
         return float(value)
     if target.multiply:
         raise InputError(f"{place}: cannot multiply by text. Give numbers without quotes, or use set.")
-    if re.search(r"[,;!\x00-\x1f]", value):
+    if ENDS_A_FIELD.search(value):
         raise InputError(f"{place}: {value!r} holds , ; ! or a line break, which end a field of an IDF. Remove it.")
     return value

@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike, replacing
+from heatbench.base.files import PathLike, replacing, typed_path
 from heatbench.base.tables import refuse_overwrite
 from heatbench.pipeline.simulate import Campaign
 from heatbench.study.file import StudySource
-from heatbench.weather.folders import typed_path
 
 
 def export(study: StudySource, case_id: str, out: PathLike = ".", **options: Any) -> list[Path]:

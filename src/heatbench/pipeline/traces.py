@@ -50,7 +50,7 @@ class TracePlan:
     @classmethod
     def of(cls, campaign: Campaign, stress: Stress | None) -> "TracePlan":
         study = campaign.study
-        subjects = _subjects(campaign, (study.file.traces or Traces()).buildings or {"default": {}}, "traces.buildings")
+        subjects = _subjects(campaign, study.traces.buildings or {"default": {}}, "traces.buildings")
         other_building = partial(_room_in_train_building, campaign, subjects)
         weeks = stress_weeks(study, stress, subjects, campaign.climates, other_building) if stress else []
         return cls(campaign, ordinary_traces(study, subjects), weeks)

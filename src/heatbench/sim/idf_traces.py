@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from heatbench.base.errors import InputError, suggest
+from heatbench.base.errors import InputError, placed, suggest
 from heatbench.building.variant import EDIT_NAMES, Variant
 from heatbench.sim.idf_job import SitedModel
 from heatbench.sim.job import digest
@@ -17,10 +17,7 @@ from heatbench.sim.outputs import Series
 from heatbench.sim.trace_source import Subject, TraceRequest, packed, setpoint_in_use_c
 from heatbench.sim.user_model import UserModel
 from heatbench.study.design import Case
-from heatbench.study.factors import levels_of
-from heatbench.study.traces import Traces
 from heatbench.templates.trace_period import RUN_IN_DAYS
-from heatbench.templates.user_idf import placed
 from heatbench.templates.user_idf.edits import Changes
 from heatbench.templates.user_idf.fields import near
 from heatbench.templates.user_idf.zone_trace import ZONE_VARIABLES, trace_zone
@@ -88,7 +85,7 @@ def model_zones(user_model: Modeller, cases: Sequence[Case], buildings: Mapping[
     """The study's zones in each of `buildings`, which errors place under `key`."""
     assert isinstance(user_model, UserModel)
     study = user_model.study
-    table, model = study.file.traces or Traces(), next(iter(user_model.sited.values())).model
+    table, model = study.traces, next(iter(user_model.sited.values())).model
     for unused in sorted(table.model_fields_set - _USED_KEYS):
         raise InputError(
             f"{study.place}traces.{unused}: applies to generated rooms; a template has its own. Remove it."
@@ -122,5 +119,4 @@ def _variant(user_model: UserModel, cases: Sequence[Case], entry: Any) -> Varian
             raise InputError(f"{name!r} is not an edit. {suggest(name, known)}")
         if not isinstance(value, int | float | str):
             raise InputError(f"{name} is not one number or text. Give one value.")
-    fixed = {name: levels_of(factor)[0] for name, factor in study.factors.items() if name not in study.varied}
-    return Variant.of(fixed | dict(entry), study.targets)
+    return Variant.of(study.fixed | dict(entry), study.targets)

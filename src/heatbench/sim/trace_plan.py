@@ -13,9 +13,8 @@ from heatbench.building.description import Building
 from heatbench.sim.trace_job import GeneratedRoom
 from heatbench.sim.trace_source import Subject
 from heatbench.study.design import Case
-from heatbench.study.factors import levels_of
 from heatbench.study.file import Study
-from heatbench.study.traces import COMPASS, KINDS, Group, Traces
+from heatbench.study.traces import COMPASS, KINDS, Group
 from heatbench.templates.trace_period import Event, Period
 from heatbench.templates.trace_room import RoomModel
 
@@ -54,7 +53,7 @@ class Trace:
 
 
 def settings_of(study: Study, subjects: Sequence[Subject], seeds: Sequence[int], traces_each: int = 1) -> list[Setting]:
-    table = study.file.traces or Traces()
+    table = study.traces
     climates = [known_climate(study, name, "traces.climates") for name in table.climates] or list(study.file.climates)
     count = len(climates) * len(subjects) * len(table.years) * len(seeds) * traces_each
     if count > MOST_TRACES:
@@ -69,7 +68,7 @@ def settings_of(study: Study, subjects: Sequence[Subject], seeds: Sequence[int],
 
 
 def ordinary_traces(study: Study, subjects: Sequence[Subject]) -> list[Trace]:
-    table = study.file.traces or Traces()
+    table = study.traces
     period = Period(parse_month_day(table.start), table.days)
     return [Trace(setting, period) for setting in settings_of(study, subjects, table.seeds)]
 
@@ -82,7 +81,7 @@ def known_climate(study: Study, name: str, key: str) -> str:
 
 def generated_rooms(study: Study, cases: Sequence[Case], buildings: Mapping[str, Any], key: str) -> list[Subject]:
     """The study's rooms in each of `buildings`, which errors place under `key`."""
-    table = study.file.traces or Traces()
+    table = study.traces
     if table.zones:
         raise InputError(f"{study.place}traces.zones: zones belong to a [template] model. Use rooms instead.")
     rooms: dict[tuple[str, str], Subject] = {}
@@ -105,8 +104,7 @@ def generated_rooms(study: Study, cases: Sequence[Case], buildings: Mapping[str,
 def _building(study: Study, cases: Sequence[Case], entry: Any, place: str) -> Building:
     """A case, or the building with the entry's inputs, then those that the study holds fixed, then the defaults."""
     if isinstance(entry, Mapping):
-        fixed = {name: levels_of(factor)[0] for name, factor in study.factors.items() if name not in study.varied}
-        return resolve_building(fixed | dict(entry), study.catalog, f"{place}.")
+        return resolve_building(study.fixed | dict(entry), study.catalog, f"{place}.")
     for case in cases:
         if case.case_id == entry:
             return case.building

@@ -7,7 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from heatbench.base.errors import InputError
+from heatbench.base.errors import InputError, placed
+from heatbench.base.files import typed_path
 from heatbench.building.variant import Value, Variant
 from heatbench.sim.engine import Engine
 from heatbench.sim.idf_job import IdfJob, SitedModel, editor_fingerprint
@@ -16,7 +17,7 @@ from heatbench.study.design import Case
 from heatbench.study.factors import levels_of
 from heatbench.study.file import Study
 from heatbench.study.template import Template
-from heatbench.templates.user_idf import placed, require_extra, site
+from heatbench.templates.user_idf import require_extra, site
 from heatbench.templates.user_idf.attachments import Attachments, names_a_file
 from heatbench.templates.user_idf.dictionary import find_dictionary, release
 from heatbench.templates.user_idf.edits import Changes
@@ -24,7 +25,6 @@ from heatbench.templates.user_idf.fields import find
 from heatbench.templates.user_idf.model import Model, build_model, check_version, read_objects
 from heatbench.templates.user_idf.reporting import drop_outputs, run_for_a_year
 from heatbench.weather.climate import load_climate
-from heatbench.weather.folders import typed_path
 from heatbench.weather.stations import weather_file
 from heatbench.weather.year import Weather
 
@@ -103,7 +103,7 @@ class UserModel:
 
     def _check_levels(self) -> None:
         """Make each factor's extreme edits now, so that a bad one is found before anything is simulated."""
-        first = {name: levels_of(factor)[0] for name, factor in self.study.factors.items()}
+        first = self.study.first_levels
         tried = [first]
         for name, factor in self.study.factors.items():
             levels = levels_of(factor)

@@ -30,7 +30,7 @@ def make_case(climate: str, building: Description) -> Case[Description]:
 def design_cases(study: Study) -> list[Case]:
     """Every case of a factorial or Sobol study, each valid and none twice."""
     # Each level alone first, so that a bad one is found at once in a large design.
-    first = {name: levels_of(factor)[0] for name, factor in study.factors.items()}
+    first = study.first_levels
     for name, factor in study.factors.items():
         for level in levels_of(factor):
             study.describe(first | {name: level})

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from heatbench.base.errors import InputError
+from heatbench.base.records import Record
 from heatbench.base.validation import validated
-from heatbench.building.description import Record
 from heatbench.building.variant import Value
 
 MOST_CASES = 1_000_000

@@ -9,12 +9,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from heatbench.base.errors import InputError, suggest
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, typed_path
+from heatbench.base.records import Record
 from heatbench.base.validation import read_toml, validated
 from heatbench.building.catalog import Catalog, built_in_catalog, resolve_building
-from heatbench.building.description import INPUT_NAMES, Building, Record
+from heatbench.building.description import INPUT_NAMES, Building
 from heatbench.building.variant import FieldTarget, Value, Variant
-from heatbench.study.factors import MOST_CASES, Factor, Range, parse_factor
+from heatbench.study.factors import MOST_CASES, Factor, Range, levels_of, parse_factor
 from heatbench.study.template import Template, template_factors
 from heatbench.study.traces import Stress, Traces
 from heatbench.weather.climate import ClimateSpec
@@ -104,6 +105,20 @@ class Study:
     def varied(self) -> list[str]:
         return [name for name, factor in self.factors.items() if isinstance(factor, Range) or len(factor) > 1]
 
+    @property
+    def first_levels(self) -> dict[str, Value]:
+        return {name: levels_of(factor)[0] for name, factor in self.factors.items()}
+
+    @property
+    def fixed(self) -> dict[str, Value]:
+        """The inputs that the study sets to one value."""
+        return {name: level for name, level in self.first_levels.items() if name not in self.varied}
+
+    @property
+    def traces(self) -> Traces:
+        """The [traces] table, or its defaults."""
+        return self.file.traces or Traces()
+
 
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN_FOLDER.glob("*.toml"))
@@ -128,8 +143,8 @@ def _from_content(content: Mapping[str, Any], default_name: str, place: str, fol
     factors, targets = template_factors(file.factors, place) if file.template else (_inputs(file.factors, place), {})
     _check_size(file, factors, place)
     catalog = built_in_catalog()
-    for included in file.include:
-        catalog = catalog.extended(read_toml(folder / included), f"{folder / included}: ")
+    for path in (folder / typed_path(included) for included in file.include):
+        catalog = catalog.extended(read_toml(path), f"{path}: ")
     catalog = catalog.extended({"programs": file.programs, "envelopes": file.envelopes}, place)
     return Study(file, file.name or default_name, place, folder, factors, catalog, targets)
 

@@ -4,15 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, StringConstraints, model_validator
+from pydantic import AfterValidator, model_validator
 
 from heatbench.base.errors import InputError, suggest
+from heatbench.base.records import Record, Text
 from heatbench.base.validation import validated
-from heatbench.building.description import Record
-from heatbench.building.variant import EDIT_NAMES, FieldTarget
+from heatbench.building.variant import EDIT_NAMES, ENDS_A_FIELD, FieldTarget
 from heatbench.study.factors import Factor, parse_factor
 
-_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 # Names of the corpus's other columns.
 _TAKEN = re.compile(
     r"case_id|climate|status|failure|log|warnings|first_warning|run_time_s|fidelity|heating_basis|stored"
@@ -28,12 +27,12 @@ _INSTEAD = {
 
 
 def _one_field(text: str) -> str:
-    if re.search(r"[,;!\x00-\x1f]", text):
+    if ENDS_A_FIELD.search(text):
         raise ValueError(f"{text!r} holds , ; ! or a line break, which no name in an IDF can. Give one name.")
     return text
 
 
-_IdfName = Annotated[_Text, AfterValidator(_one_field)]
+_IdfName = Annotated[Text, AfterValidator(_one_field)]
 
 
 class Variable(Record):
@@ -47,12 +46,12 @@ class Variable(Record):
 
 
 class Template(Record):
-    idf: _Text
+    idf: Text
     site: Literal["auto", "climate", "model"] = "auto"
-    ddy: dict[str, _Text] = {}  # by the climate's name
+    ddy: dict[str, Text] = {}  # by the climate's name
     meters: list[_IdfName] = []
     variables: list[Variable] = []
-    tolerated_errors: list[_Text] = []
+    tolerated_errors: list[Text] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -63,9 +62,9 @@ class Template(Record):
 
 
 class _FieldFactor(Record):
-    object: _Text
-    name: _Text = "*"
-    field: _Text
+    object: Text
+    name: Text = "*"
+    field: Text
     set: Any = None
     multiply: Any = None
 

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from heatbench.base.calendar import parse_month_day
 from heatbench.base.durations import format_duration, parse_duration
 from heatbench.base.errors import InputError, suggest
-from heatbench.building.description import MonthDay, Record, between
+from heatbench.base.records import MonthDay, Record, between
 from heatbench.building.geometry import CORE
 
 COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from heatbench.base.calendar import HOURS_PER_YEAR, parse_month_day
-from heatbench.base.errors import InputError
+from heatbench.base.errors import InputError, check_between
 from heatbench.weather import air
 from heatbench.weather.year import HOURS, Weather
 
@@ -18,7 +18,7 @@ _RAMP_H = 12
 
 def warmed(weather: Weather, warming_k: float) -> Weather:
     """Every hour warmer by `warming_k` (cooler if it is negative), at the same relative humidity."""
-    _check("warming_k", warming_k, -LARGEST_CHANGE_K, LARGEST_CHANGE_K)
+    check_between("warming_k", warming_k, -LARGEST_CHANGE_K, LARGEST_CHANGE_K)
     changed = _shifted(weather, np.full(HOURS_PER_YEAR, warming_k), f"{warming_k:+g} K", keep_moisture=False)
     return replace(changed, ground_c=tuple(ground_c + warming_k for ground_c in weather.ground_c))
 
@@ -29,21 +29,21 @@ def with_cold_snap(weather: Weather, drop_k: float, days: float, start: str | da
     `start` is "MM-DD", a date or a time; by default the snap falls in the coldest part of the year.
     It builds over its first 12 hours and fades over its last, and no hour outside it changes.
     """
-    _check("drop_k", drop_k, 0, LARGEST_CHANGE_K)
+    check_between("drop_k", drop_k, 0, LARGEST_CHANGE_K)
     strength, when = _spell(weather, days, start, -1)
     return _shifted(weather, -drop_k * strength, f"a cold snap of {drop_k:g} K {when}", keep_moisture=False)
 
 
 def with_heat_wave(weather: Weather, rise_k: float, days: float, start: str | date | None = None) -> Weather:
     """Hotter by `rise_k` for `days`, at the same dew point. It is timed as a cold snap is."""
-    _check("rise_k", rise_k, 0, LARGEST_CHANGE_K)
+    check_between("rise_k", rise_k, 0, LARGEST_CHANGE_K)
     strength, when = _spell(weather, days, start, +1)
     return _shifted(weather, rise_k * strength, f"a heat wave of {rise_k:g} K {when}", keep_moisture=True)
 
 
 def _spell(weather: Weather, days: float, start: str | date | None, sign: int) -> tuple[np.ndarray, str]:
     """The spell's strength in each hour, from 0 to 1, and its dates in words. It may span New Year."""
-    _check("days", days, 0.125, LONGEST_SPELL_DAYS)
+    check_between("days", days, 0.125, LONGEST_SPELL_DAYS)
     length_h = round(24 * days)
     if start is None:
         peak_month = int(np.argmax(sign * np.array(weather.monthly_mean_c))) + 1
@@ -84,8 +84,3 @@ def _shifted(weather: Weather, change_k: np.ndarray, change: str, *, keep_moistu
     if not new_c.between(-90, 70).all():
         raise InputError(f"{weather.source}: with {change} the air leaves -90 to 70 C. Make the change smaller.")
     return replace(weather, hourly=changed, source=f"{weather.source}, {change}")
-
-
-def _check(name: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
-        raise InputError(f"{name}: {value:g} is not between {low:g} and {high:g}. Use a value in that range.")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
-from heatbench.base.calendar import parse_month_day
-from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike
+from heatbench.base.errors import InputError, placed
+from heatbench.base.files import PathLike, typed_path
+from heatbench.base.records import MonthDay, Record, Text
 from heatbench.base.validation import read_toml, validated
 from heatbench.weather.changes import (
     LARGEST_CHANGE_K,
@@ -18,7 +18,6 @@ from heatbench.weather.changes import (
     with_heat_wave,
 )
 from heatbench.weather.epw import read_epw
-from heatbench.weather.folders import typed_path
 from heatbench.weather.generator.statistics import Statistics, fit_statistics, shipped_statistics
 from heatbench.weather.normals import Normals
 from heatbench.weather.stations import weather_file
@@ -26,17 +25,10 @@ from heatbench.weather.year import Weather
 
 MOST_YEARS = 1000
 
-_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_MonthDay = Annotated[str, AfterValidator(lambda text: f"{parse_month_day(text):%m-%d}")]
 
-
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class _Spell(_Record):
+class _Spell(Record):
     days: float = Field(7, ge=1, le=LONGEST_SPELL_DAYS)
-    start: _MonthDay | None = None
+    start: MonthDay | None = None
 
 
 class ColdSnap(_Spell):
@@ -47,15 +39,15 @@ class HeatWave(_Spell):
     rise_k: float = Field(ge=0, le=LARGEST_CHANGE_K)
 
 
-class ClimateSpec(_Record):
+class ClimateSpec(Record):
     """Where a climate's year comes from, and the changes to it. Plain text stands for `weather`.
 
     `weather` is a file or a station. `synthetic` is what the generator is fitted to: a city that the package
     carries, a file, a station, or a TOML file of normals. `year` 0 is its typical year; 1, 2, ... differ.
     """
 
-    weather: _Name | None = None
-    synthetic: _Name | None = None
+    weather: Text | None = None
+    synthetic: Text | None = None
     normals: Normals | None = None
     year: int = Field(0, ge=0, le=MOST_YEARS)
     warming_k: float = Field(0, ge=-LARGEST_CHANGE_K, le=LARGEST_CHANGE_K)
@@ -119,11 +111,9 @@ def load_statistics(spec: ClimateSpec, *, relative_to: Path, weather_dirs: Seque
             return Statistics.load(path)
     if name.lower().endswith(".toml"):
         path = relative_to / typed_path(name)
-        normals = validated(Normals, read_toml(path), f"{path}: ")
-        try:
-            return statistics_from_normals(normals, path.stem)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        content = read_toml(path)
+        with placed(f"{path}: "):
+            return statistics_from_normals(validated(Normals, content), path.stem)
     if spec.synthetic and name.replace(" ", "").isalpha() and not (relative_to / name).is_file():
         raise InputError(
             f"synthetic: the package carries no statistics for {name!r}. Use one of {', '.join(shipped)}; "

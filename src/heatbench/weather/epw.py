@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from heatbench.base.errors import InputError
+from heatbench.base.errors import InputError, placed
 from heatbench.base.files import PathLike, read_text
 from heatbench.weather.epw_gaps import fill_gaps
 from heatbench.weather.epw_rows import read_hours
@@ -55,10 +55,8 @@ def _site(fields: list[str], path: Path, line: int) -> Site:
                 "country,source,station number,latitude,longitude,time zone,elevation."
             )
     named = fields[0].casefold() not in ("", "-", "unknown", UNNAMED_SITE)
-    try:
+    with placed(f"{path}, line {line}: "):
         return Site(fields[0] if named else path.stem, *(round(float(cell), 4) for cell in cells))
-    except InputError as error:
-        raise InputError(f"{path}, line {line}: {error}") from None
 
 
 def _ground_c(fields: list[str]) -> tuple[float, ...]:

@@ -15,12 +15,6 @@ WEATHER_SUFFIXES = (".epw", ".zip")
 _DEEPEST_SUBFOLDER = 3
 
 
-def typed_path(text: str) -> Path:
-    """A path in a study, which may come from Windows or start with `~/`."""
-    path = Path(text.replace("\\", "/"))
-    return path.expanduser() if path.parts[:1] == ("~",) else path
-
-
 def cache_folder() -> Path:
     """Where downloads are kept."""
     return Path(os.environ.get("HEATBENCH_CACHE_DIR") or user_cache_path("heatbench")).expanduser() / "weather"

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BeforeValidator, model_validator
 
+from heatbench.base.records import Record
 from heatbench.weather.year import Site
 
 
@@ -22,14 +23,12 @@ def _months(low: float, high: float, *, one_for_all: bool) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-class Normals(BaseModel):
+class Normals(Record):
     """Twelve values each, from January. `ghi_kwh_m2` is the month's total of sun on level ground.
 
     `daily_range_k` is the mean daily maximum less the mean daily minimum, and `daily_sd_k` the standard
     deviation of the daily means. The optional ones may be one number for all months.
     """
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     latitude_deg: float
     longitude_deg: float

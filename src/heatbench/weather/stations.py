@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, typed_path
 from heatbench.weather import downloads
 from heatbench.weather.downloads import DownloadError, Station
 from heatbench.weather.epw import read_epw
-from heatbench.weather.folders import WEATHER_SUFFIXES, cache_folder, local_stations, typed_path
+from heatbench.weather.folders import WEATHER_SUFFIXES, cache_folder, local_stations
 from heatbench.weather.generator.statistics import shipped_statistics
 
 _EARTH_RADIUS_KM = 6371

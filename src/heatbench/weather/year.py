@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from heatbench.base.calendar import HOURS_PER_YEAR, YEAR
-from heatbench.base.errors import InputError
+from heatbench.base.errors import InputError, check_between
 
 HOURS = pd.date_range(f"{YEAR}-01-01", periods=HOURS_PER_YEAR, freq="h", name="time")
 
@@ -63,8 +63,7 @@ class Site:
     def __post_init__(self) -> None:
         values = self.latitude_deg, self.longitude_deg, self.utc_offset_h, self.elevation_m
         for (name, (low, high)), value in zip(SITE_LIMITS.items(), values, strict=True):
-            if not low <= value <= high:
-                raise InputError(f"{name}: {value:g} is not between {low} and {high}. Correct it.")
+            check_between(name, value, low, high)
         solar_offset_h = self.longitude_deg / 15
         shift_h = abs((self.utc_offset_h - solar_offset_h + 12) % 24 - 12)
         if shift_h > _LARGEST_CLOCK_SHIFT_H and self.latitude_deg > _ANTARCTIC_LATITUDE_DEG:

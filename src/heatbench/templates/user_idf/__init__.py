@@ -1,7 +1,5 @@
 """Reading a user's own IDF, moving it to a climate and editing it. The file itself is only ever read."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 
 from heatbench.base.errors import InputError
@@ -12,12 +10,3 @@ INSTALL_EXTRA = 'In the checkout, run: pip install ".[idf]"'
 def require_extra(place: str) -> None:
     if not all(map(find_spec, ("eppy", "geomeppy"))):
         raise InputError(f"{place}needs eppy and geomeppy. {INSTALL_EXTRA}")
-
-
-@contextmanager
-def placed(place: str) -> Iterator[None]:
-    """Start the message of any InputError with `place`."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}{error}") from None

@@ -5,11 +5,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from heatbench.base.errors import InputError
-from heatbench.templates.user_idf import placed
+from heatbench.base.errors import InputError, placed
+from heatbench.base.files import typed_path
 from heatbench.templates.user_idf.dictionary import Field
 from heatbench.templates.user_idf.model import Model
-from heatbench.weather.folders import typed_path
 
 LARGEST_FILE_BYTES = 500_000_000
 

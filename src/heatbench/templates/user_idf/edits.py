@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from heatbench.base.errors import InputError
+from heatbench.base.errors import InputError, placed
 from heatbench.building.variant import EDIT_NAMES, FieldTarget, Value
-from heatbench.templates.user_idf import envelope, fields, placed, plan, use
+from heatbench.templates.user_idf import envelope, fields, plan, use
 from heatbench.templates.user_idf.model import Model
 
 

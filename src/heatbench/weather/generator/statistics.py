@@ -34,7 +34,7 @@ from heatbench.weather.year import Site, Weather
 
 Monthly = dict[str, np.ndarray]
 
-SHIPPED_FOLDER = Path(__file__).parent / "data"
+DATA_FOLDER = Path(__file__).parent / "data"
 # At one step an hour the engine wets outside surfaces when rain was observed. At more steps it wets them
 # from this much rain in an hour, and assumes 2 mm where rain was observed but not measured.
 WET_HOUR_MM, _UNMEASURED_RAIN_MM = 0.8, 2.0
@@ -72,7 +72,7 @@ class Statistics:
 
 
 def shipped_statistics() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(SHIPPED_FOLDER.glob("*.json"))}
+    return {path.stem: path for path in sorted(DATA_FOLDER.glob("*.json"))}
 
 
 def fit_statistics(weather: Weather) -> Statistics:
