@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "init": "heatbench.pipeline.init",
     "run": "heatbench.pipeline.run",
-    "plan": "heatbench.pipeline.simulate",
+    "plan": "heatbench.pipeline.plan",
     "simulate": "heatbench.pipeline.simulate",
     "export": "heatbench.pipeline.export",
     "load_corpus": "heatbench.pipeline.corpus",

@@ -1,6 +1,10 @@
 import subprocess
 import sys
 
+import pytest
+
+import heatbench
+
 STUDY = '[climates]\nChicago = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3"\n[factors]\nfloor_area_m2 = 100\n'
 
 
@@ -37,3 +41,20 @@ def test_a_study_whose_every_run_failed_is_not_a_success(cli, tmp_path):
 def test_the_command_line_starts_without_the_heavy_libraries():
     code = "import sys, heatbench.cli.app; print({'numpy', 'pandas', 'honeybee', 'pydantic'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_dry_run_counts_the_traces_and_their_runs(cli, tmp_path):
+    stress = '[stress]\nseeds = 1\nhistory_days = 3\nscenarios = [{ kind = "outage" }, { kind = "stuck" }]'
+    (tmp_path / "study.toml").write_text(f"{STUDY}[traces]\ndays = 2\n{stress}")
+    assert "4 traces: 3 runs to simulate in about" in cli("run", "study.toml", "--dry-run", cwd=tmp_path).stdout
+    assert not (tmp_path / "results").exists()
+    assert heatbench.traces(tmp_path / "study.toml", tmp_path / "results", jobs=1).attrs["simulated"] == 3
+    planned = heatbench.plan(tmp_path / "study.toml", tmp_path / "results")
+    assert planned.attrs["traces"] == {"count": 4, "runs": 0, "expected_s": 0}
+
+
+@pytest.mark.parametrize("table", ['[traces]\nclimates = "Oslo"', '[stress]\nmodels = ["Oslo"]'])
+def test_a_dry_run_checks_the_traces_and_the_stress_test(tmp_path, table):
+    (tmp_path / "study.toml").write_text(STUDY + table)
+    with pytest.raises(heatbench.InputError, match="Oslo"):
+        heatbench.plan(tmp_path / "study.toml")

@@ -14,7 +14,7 @@ from heatbench.building.description import INPUT_NAMES
 from heatbench.pipeline.simulate import Campaign
 from heatbench.sim.engine import find_engine
 from heatbench.sim.outputs import Series
-from heatbench.study.design import make_case
+from heatbench.study.design import adaptive_cases, make_case
 from heatbench.weather.epw import read_epw
 
 CHICAGO = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3"
@@ -106,6 +106,16 @@ def test_an_exported_case_runs_by_itself_on_our_calendar(folder, tmp_path):
     hours = [line for line in (tmp_path / "eplusout.eso").read_text().splitlines() if line.startswith("2,")]
     assert hours[-8760].endswith(" 1, 1, 0, 1, 0.00,60.00,Sunday")
     assert hours[-1].endswith("12,31, 0,24, 0.00,60.00,Sunday")
+
+
+def test_the_cases_of_an_adaptive_corpus_can_be_planned_and_exported(tmp_path):
+    study = small(wwr={"min": 0.1, "max": 0.7}) | {"design": {"method": "adaptive", "runs": 24}}
+    campaign = Campaign.open(study, jobs=1)
+    checks, candidates = adaptive_cases(campaign.study)
+    chosen = campaign.simulate_cases([checks[0], candidates[-1]], tmp_path)["case_id"].tolist()
+    planned = heatbench.plan(study, tmp_path)
+    assert (len(planned), planned.loc[planned["stored"], "case_id"].tolist()) == (24, chosen)
+    assert heatbench.export(study, chosen[1], tmp_path)[0].is_file()
 
 
 def test_the_generator_still_gives_the_shipped_corpus(shared, tmp_path):

@@ -186,6 +186,7 @@ def test_time_stamps_are_the_engines_even_across_new_year(first, tmp_path):
         ({"traces": {"rooms": [{"facade": "sout"}]}}, "traces.rooms.0.facade: .* Did you mean 'south'"),
         ({"traces": {"buildings": {"a": {"wwr": 25}}}}, "traces.buildings.a.wwr: .* write 0.25"),
         ({"traces": {"buildings": {"a": "case-1"}}}, "not a case of this study"),
+        ({"traces": {"buildings": {"a": {}, "A": {}}}}, "differ only in letter case"),
         ({"traces": {"years": 2017}}, "traces.years: 2017 is not a count"),
         ({"traces": {"years": 1000, "seeds": 1000}}, "more than the limit"),
         ({"traces": {"holidays": "Narnia"}}, "traces.holidays: .* ISO code"),

@@ -1,5 +1,6 @@
 """Commands that take a study."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _MOST_CASES_LISTED = 2000
 _MOST_CAUSES_LISTED = 3
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="List the cases and estimate the time.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Check the study, list its cases and estimate the time.")]
 
 app = typer.Typer()
 
@@ -42,6 +43,7 @@ def run(
     options = run_options(jobs, weather_dirs, scheduler, energyplus)
     if dry_run:
         _show_plan(heatbench.plan(study, out, **options))
+        typer.echo("Fitting, scoring and the report take further time.")
         return
     results = heatbench.run(study, out, allow_failed=allow_failed, **options)
     failed = _show_corpus(results.corpus, out)
@@ -70,7 +72,7 @@ def simulate(
     """Simulate a study's cases into a corpus. Finished runs are never repeated."""
     options = run_options(jobs, weather_dirs, scheduler, energyplus)
     if dry_run:
-        _show_plan(heatbench.plan(study, out, **options))
+        _show_plan(heatbench.plan(study, out, traces=False, **options))
     elif _show_corpus(heatbench.simulate(study, out, **options), out):
         raise typer.Exit(1)
 
@@ -93,9 +95,19 @@ def _show_plan(cases: "pd.DataFrame") -> None:
     typer.echo(listed.to_string(index=False))
     if len(listed) < len(cases):
         typer.echo(f"... and {len(cases) - len(listed)} more; heatbench.plan() returns them all.")
-    stored, expected_s = int(cases["stored"].sum()), cases.attrs["expected_s"]
-    time = f"{expected_s:.0f} s" if expected_s < 120 else f"{expected_s / 60:,.0f} min"
+    if cases.attrs["method"] == "adaptive":
+        typer.echo("An adaptive design may stop sooner. The cases not yet stored stand in for those it will choose.")
+    stored, time = int(cases["stored"].sum()), _rough_time(cases.attrs["expected_s"])
     typer.echo(f"{len(cases)} cases: {stored} stored, {len(cases) - stored} to simulate in about {time}.")
+    if traces := cases.attrs.get("traces"):
+        time = _rough_time(traces["expected_s"])
+        typer.echo(f"{traces['count']} traces: {traces['runs']} runs to simulate in about {time}.")
+
+
+def _rough_time(seconds: float) -> str:
+    from heatbench.base.durations import format_duration
+
+    return format_duration(timedelta(seconds=round(seconds) if seconds < 120 else 60 * round(seconds / 60)))
 
 
 def _show_corpus(corpus: "pd.DataFrame", out: Path) -> bool:

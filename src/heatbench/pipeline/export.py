@@ -7,6 +7,7 @@ from heatbench.base.errors import InputError
 from heatbench.base.files import PathLike, replacing, typed_path
 from heatbench.base.tables import refuse_overwrite
 from heatbench.pipeline.simulate import Campaign
+from heatbench.study.design import find_case
 from heatbench.study.file import StudySource
 
 
@@ -16,7 +17,7 @@ def export(study: StudySource, case_id: str, out: PathLike = ".", **options: Any
     The options are those of `simulate`.
     """
     campaign = Campaign.open(study, **options)
-    case = next((case for case in campaign.cases if case.case_id == case_id), None)
+    case = find_case(campaign.cases, case_id)
     if case is None:
         raise InputError(
             f"{campaign.study.place}no case is called {case_id!r}. Take a case_id from the corpus or from --dry-run."

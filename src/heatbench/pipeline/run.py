@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from heatbench.base.files import PathLike
+from heatbench.base.progress import progress
 from heatbench.model.surrogate.dataset import TooFewRuns
 from heatbench.pipeline.fit import fit
+from heatbench.pipeline.plan import room_stages
 from heatbench.pipeline.report import write_report
 from heatbench.pipeline.simulate import Campaign
-from heatbench.pipeline.stress import StressTest
-from heatbench.pipeline.traces import TracePlan
 from heatbench.sim.store import claim
 from heatbench.study.file import StudySource
 
@@ -35,8 +35,8 @@ def run(study: StudySource, out: PathLike = "results", *, allow_failed: bool = F
     folder = Path(out)
     campaign = Campaign.open(study, **options)
     # Planned first, so that a mistake in these tables does not wait for the corpus.
-    test = StressTest.of(campaign) if campaign.study.file.stress else None
-    plan = test.plan if test else TracePlan.of(campaign, None) if campaign.study.file.traces else None
+    with progress("Planning the traces"):
+        plan, test = room_stages(campaign)
     with claim(folder):
         results = Results(campaign.simulate(folder))
         if (results.corpus["status"] == "failed").any() and not allow_failed:

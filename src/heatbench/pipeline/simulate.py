@@ -1,4 +1,4 @@
-"""`simulate` and `plan`: from a study to its corpus, or to the list of what that would take."""
+"""`simulate`: from a study to its corpus."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,14 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike, write_text
-from heatbench.sim.corpus import corpus_table, input_table, write_corpus
+from heatbench.base.errors import InputError, placed
+from heatbench.base.files import PathLike
+from heatbench.base.progress import progress
+from heatbench.sim.corpus import corpus_table, write_corpus
 from heatbench.sim.engine import find_engine
 from heatbench.sim.job import Job
 from heatbench.sim.modeller import Generator, Modeller
 from heatbench.sim.runner import Resources, run_jobs
-from heatbench.sim.store import claim
+from heatbench.sim.store import claim, write_log
 from heatbench.study.design import Case, design_cases
 from heatbench.study.file import Study, StudySource, load_study
 from heatbench.weather.climate import load_climate
@@ -46,8 +47,9 @@ class Campaign:
         resources = Resources(jobs, scheduler, Path(energyplus) if energyplus else None)
         loaded = load_study(study)
         folders = [*map(Path, [weather_dirs] if isinstance(weather_dirs, str | Path) else weather_dirs)]
-        cases, climates = design_cases(loaded), _load_climates(loaded, folders)
-        return cls(loaded, cases, climates, resources, _modeller(loaded, climates, folders, resources), folders)
+        with progress("Checking the study"):
+            cases, climates = design_cases(loaded), _load_climates(loaded, folders)
+            return cls(loaded, cases, climates, resources, _modeller(loaded, climates, folders, resources), folders)
 
     def jobs(self, cases: Sequence[Case]) -> Sequence[Job]:
         return self.modeller.jobs(cases)
@@ -59,14 +61,14 @@ class Campaign:
             if trial := self.modeller.trial(cases):
                 (tried,), _ = run_jobs([trial], folder, self.resources, time_limit_s=time_limit_s)
                 if tried.failure:
-                    write_text(log := folder / "logs" / "trial.log", tried.log)
-                    cause = tried.failure.rstrip(".")
+                    cause, log = tried.failure.rstrip("."), write_log(folder, "trial", tried)
                     raise InputError(f"{self.study.place}template: a trial of one day failed: {cause}. Log: {log}")
             outcomes, simulated = run_jobs(self.jobs(cases), folder, self.resources, time_limit_s=time_limit_s)
             self.simulated += simulated
             engine_build = self.resources.store(folder).engine_build
-            corpus = corpus_table(self.study, self.modeller, cases, outcomes, self.climates, engine_build)
-            write_corpus(folder, corpus, outcomes, self.climates)
+            with progress("Writing the corpus"):
+                corpus = corpus_table(self.study, self.modeller, cases, outcomes, self.climates, engine_build)
+                write_corpus(folder, corpus, outcomes, self.climates)
         return corpus
 
     def simulate(self, folder: Path) -> pd.DataFrame:
@@ -90,24 +92,6 @@ def simulate(study: StudySource, out: PathLike = "results", **options: Any) -> p
     return Campaign.open(study, **options).simulate(Path(out))
 
 
-def plan(study: StudySource, out: PathLike = "results", **options: Any) -> pd.DataFrame:
-    """A study's cases, with whether each is `stored` in `out` already. Nothing is simulated or written.
-
-    `attrs["expected_s"]` estimates the time for the rest. The options are those of `simulate`.
-    """
-    campaign = Campaign.open(study, **options)
-    store = campaign.resources.store(Path(out))
-    jobs = campaign.jobs(campaign.cases)
-    stored = [store.get(job) for job in jobs] if Path(out).exists() else [None] * len(jobs)
-    measured = [(outcome.run_time_s, job.expected_s) for job, outcome in zip(jobs, stored, strict=True) if outcome]
-    slowness = sum(took for took, _ in measured) / sum(expected for _, expected in measured) if measured else 1
-    to_do_s = [job.expected_s for job, outcome in zip(jobs, stored, strict=True) if outcome is None]
-    processes = max(1, min(campaign.resources.processes, len(to_do_s)))
-    table = input_table(campaign.cases).assign(stored=[outcome is not None for outcome in stored])
-    table.attrs = {"expected_s": slowness * sum(to_do_s) / processes, "factors": campaign.study.varied}
-    return table
-
-
 def _modeller(study: Study, climates: dict[str, Weather], weather_dirs: list[Path], resources: Resources) -> Modeller:
     if study.file.template is None:
         return Generator(study, climates)
@@ -118,11 +102,11 @@ def _modeller(study: Study, climates: dict[str, Weather], weather_dirs: list[Pat
 
 def _load_climates(study: Study, weather_dirs: list[Path]) -> dict[str, Weather]:
     climates = {}
-    for name, spec in study.file.climates.items():
-        try:
-            climates[name] = load_climate(
-                spec, relative_to=study.folder, weather_dirs=weather_dirs, seed=study.file.seed
-            )
-        except InputError as error:
-            raise InputError(f"{study.place}climates.{name}: {error}") from None
+    with progress("Reading the weather", len(study.file.climates)) as advance:
+        for name, spec in study.file.climates.items():
+            with placed(f"{study.place}climates.{name}: "):
+                climates[name] = load_climate(
+                    spec, relative_to=study.folder, weather_dirs=weather_dirs, seed=study.file.seed
+                )
+            advance()
     return climates

@@ -1,6 +1,6 @@
 """`traces`: simulated room temperatures, one room to a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -9,17 +9,20 @@ from typing import Any
 import pandas as pd
 
 from heatbench.base.errors import HeatbenchError, InputError, suggest
-from heatbench.base.files import PathLike, write_text
+from heatbench.base.files import PathLike
+from heatbench.base.progress import progress
 from heatbench.base.tables import read_table, write_csv
 from heatbench.pipeline.simulate import Campaign
+from heatbench.sim.job import Outcome
 from heatbench.sim.runner import run_jobs
-from heatbench.sim.store import claim
-from heatbench.sim.trace_plan import Trace, generated_rooms, ordinary_traces
+from heatbench.sim.store import claim, write_log
+from heatbench.sim.trace_plan import Trace, check_file_names, generated_rooms, ordinary_traces
 from heatbench.sim.trace_scenarios import Week, stress_weeks
 from heatbench.sim.trace_source import Subject
 from heatbench.sim.trace_table import TRACE, Recording
 from heatbench.study.file import StudySource
-from heatbench.study.traces import Scenario, Stress, Traces
+from heatbench.study.traces import Scenario, Stress
+from heatbench.weather.climate import climate_years
 from heatbench.weather.year import Weather
 
 TRACES_FOLDER = "traces"
@@ -53,18 +56,34 @@ class TracePlan:
         subjects = _subjects(campaign, study.traces.buildings or {"default": {}}, "traces.buildings")
         other_building = partial(_room_in_train_building, campaign, subjects)
         weeks = stress_weeks(study, stress, subjects, campaign.climates, other_building) if stress else []
-        return cls(campaign, ordinary_traces(study, subjects), weeks)
+        plan = cls(campaign, ordinary_traces(study, subjects), weeks)
+        check_file_names(study, plan.traces)
+        return plan
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        """All that get a file, each once."""
+        planned = self.ordinary + [trace for week in self.weeks for trace in week.traces()]
+        return list({trace.file_name: trace for trace in planned}.values())
+
+    def batches(self) -> Iterator[list[Recording]]:
+        study = self.campaign.study
+        for first in range(0, len(self.traces), _TRACES_AT_A_TIME):
+            batch = self.traces[first : first + _TRACES_AT_A_TIME]
+            yield [Recording.of(trace, study.traces, study.file.seed, self._weather_of) for trace in batch]
 
     def record(self, folder: Path) -> pd.DataFrame:
         """Write every trace and the index, and remove the traces that an earlier index listed but this one does not."""
-        planned = self.ordinary + [trace for week in self.weeks for trace in week.traces()]
-        distinct = list({trace.file_name: trace for trace in planned}.values())
-        with claim(folder):
-            simulated = sum(
-                self._record(distinct[first : first + _TRACES_AT_A_TIME], folder)
-                for first in range(0, len(distinct), _TRACES_AT_A_TIME)
-            )
-            index = self._index(distinct)
+        resources, limit_s = self.campaign.resources, self.campaign.study.file.simulation.time_limit_s
+        simulated = 0
+        with claim(folder), progress(f"Making {len(self.traces)} traces", len(self.traces)) as advance:
+            for recordings in self.batches():
+                outcomes, runs = run_jobs([each.job for each in recordings], folder, resources, time_limit_s=limit_s)
+                simulated += runs
+                for recording, outcome in zip(recordings, outcomes, strict=True):
+                    _write(recording, outcome, folder)
+                    advance()
+            index = self._index()
             if (folder / INDEX_FILE).is_file():
                 for stale in set(read_table(folder / INDEX_FILE).get("file", ())) - set(index["file"]):
                     (folder / TRACES_FOLDER / Path(stale).name).unlink(missing_ok=True)
@@ -72,36 +91,23 @@ class TracePlan:
         index.attrs = {"simulated": simulated, "folder": str(folder.resolve())}
         return index
 
-    def _record(self, batch: Sequence[Trace], folder: Path) -> int:
-        file = self.campaign.study.file
-        recordings = [Recording.of(trace, file.traces or Traces(), file.seed, self._weather_of) for trace in batch]
-        jobs = [recording.job for recording in recordings]
-        outcomes, simulated = run_jobs(jobs, folder, self.campaign.resources, time_limit_s=file.simulation.time_limit_s)
-        for recording, outcome in zip(recordings, outcomes, strict=True):
-            path = folder / TRACES_FOLDER / recording.trace.file_name
-            if outcome.failure:
-                write_text(log := folder / "logs" / f"{path.stem}.err", outcome.log)
-                raise HeatbenchError(f"The trace {path.stem} failed: {outcome.failure}. Log: {log}")
-            TRACE.write_parquet(path, recording.tabulate(outcome.values))
-        return simulated
-
     @cached_property
-    def _weather_of(self) -> Any:
+    def _weather_of(self) -> Callable[[str, int], Weather]:
         return lru_cache(_YEARS_KEPT)(partial(_weather_year, self.campaign))
 
-    def _index(self, distinct: Sequence[Trace]) -> pd.DataFrame:
+    def _index(self) -> pd.DataFrame:
         roles: dict[str, dict[str, Any]] = {trace.file_name: {"role": "ordinary"} for trace in self.ordinary}
         for week in self.weeks:
             roles[week.twin.file_name] = {"role": "twin"}
             for trial in week.trials:
                 if trial.trace.events:
-                    event = {"severity": trial.event.severity, "start": trial.event.start, "end": trial.event.end}
-                    twin = f"{TRACES_FOLDER}/{week.twin.file_name}"
                     roles[trial.trace.file_name] = {
                         "role": "scenario",
                         "scenario": trial.scenario,
-                        **event,
-                        "twin": twin,
+                        "severity": trial.event.severity,
+                        "start": trial.event.start,
+                        "end": trial.event.end,
+                        "twin": f"{TRACES_FOLDER}/{week.twin.file_name}",
                     }
         return pd.DataFrame(
             {
@@ -111,8 +117,16 @@ class TracePlan:
                 "days": trace.period.days,
                 **roles.get(trace.file_name, {"role": "training"}),
             }
-            for trace in distinct
+            for trace in self.traces
         )
+
+
+def _write(recording: Recording, outcome: Outcome, folder: Path) -> None:
+    path = folder / TRACES_FOLDER / recording.trace.file_name
+    if outcome.failure:
+        log = write_log(folder, path.stem, outcome)
+        raise HeatbenchError(f"The trace {path.stem} failed: {outcome.failure}. Log: {log}")
+    TRACE.write_parquet(path, recording.tabulate(outcome.values))
 
 
 def _subjects(campaign: Campaign, buildings: dict[str, Any], key: str) -> list[Subject]:
@@ -128,7 +142,7 @@ def _room_in_train_building(
 ) -> Subject:
     """The room that the same entry of traces.rooms picks in the other building."""
     entry, names = scenario.train_building, {subject.building for subject in subjects}
-    if isinstance(entry, str) and not entry.startswith("case-"):
+    if isinstance(entry, str) and (entry in names or not entry.startswith("case-")):
         if entry not in names:
             raise InputError(
                 f"{campaign.study.place}stress.scenarios.train_building: {entry!r} is not in traces.buildings. "
@@ -142,8 +156,6 @@ def _room_in_train_building(
 
 
 def _weather_year(campaign: Campaign, climate: str, year: int) -> Weather:
-    from heatbench.weather.climate import climate_years
-
     if year == 0:
         return campaign.climates[climate]
     study = campaign.study

@@ -13,12 +13,12 @@ from heatbench.base.files import write_text
 from heatbench.base.tables import write_csv
 from heatbench.sim.job import Outcome
 from heatbench.sim.modeller import Modeller
+from heatbench.sim.store import LOG_FOLDER, log_name, write_log
 from heatbench.study.design import Case
 from heatbench.study.file import Study
 from heatbench.weather.summary import descriptors
 from heatbench.weather.year import Weather
 
-_LOG_FOLDER = "logs"
 _VERSIONED_PACKAGES = ("heatbench", "honeybee-energy", "ladybug-core")
 
 
@@ -59,11 +59,11 @@ def write_corpus(
     for weather in climates.values():
         if not (path := stored_weather_path(folder, weather.sha256)).exists():
             write_text(path, weather.epw_text)
-    for earlier_log in (folder / _LOG_FOLDER).glob("case-*.log"):
+    for earlier_log in (folder / LOG_FOLDER).glob("case-*.log"):
         earlier_log.unlink()
-    for log_name, outcome in zip(corpus["log"], outcomes, strict=True):
+    for case_id, outcome in zip(corpus["case_id"], outcomes, strict=True):
         if outcome.failure:
-            write_text(folder / log_name, f"{outcome.failure}\n\n{outcome.log}")
+            write_log(folder, case_id, outcome)
     CORPUS.write_parquet(folder / CORPUS_FILE, corpus)
     write_csv(corpus, (folder / CORPUS_FILE).with_suffix(".csv"))
 
@@ -78,7 +78,7 @@ def _result_columns(case: Case, outcome: Outcome) -> dict[str, Any]:
         "first_warning": next(iter(outcome.warnings), ""),
         "run_time_s": round(outcome.run_time_s, 3),
         "failure": outcome.failure,
-        "log": f"{_LOG_FOLDER}/{case.case_id}.log" if outcome.failure else "",
+        "log": log_name(case.case_id) if outcome.failure else "",
     }
 
 

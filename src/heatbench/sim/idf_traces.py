@@ -16,7 +16,7 @@ from heatbench.sim.modeller import Modeller
 from heatbench.sim.outputs import Series
 from heatbench.sim.trace_source import Subject, TraceRequest, packed, setpoint_in_use_c
 from heatbench.sim.user_model import UserModel
-from heatbench.study.design import Case
+from heatbench.study.design import Case, find_case
 from heatbench.templates.trace_period import RUN_IN_DAYS
 from heatbench.templates.user_idf.edits import Changes
 from heatbench.templates.user_idf.fields import near
@@ -110,9 +110,8 @@ def _variant(user_model: UserModel, cases: Sequence[Case], entry: Any) -> Varian
     """A case, or the model with the entry's edits and those that the study holds fixed."""
     study = user_model.study
     if not isinstance(entry, Mapping):
-        for case in cases:
-            if case.case_id == entry:
-                return case.building
+        if case := find_case(cases, entry):
+            return case.building
         raise InputError(f"{entry!r} is not a case of this study. Give a case_id from --dry-run, or {{ wwr = 0.4 }}.")
     for name, value in entry.items():
         if name not in (known := (*EDIT_NAMES, *study.targets)):

@@ -1,7 +1,7 @@
 """Runs jobs in parallel, on this machine or a Dask cluster, and never runs one twice."""
 
 import os
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -48,19 +48,16 @@ def run_jobs(
     resources: Resources,
     *,
     time_limit_s: float | None = None,
-    keep: Callable[[Outcome], Outcome] = lambda outcome: outcome,
 ) -> tuple[list[Outcome], int]:
     """Each job's outcome, in order, and how many had to be simulated.
 
-    Failed runs are not stored, so they are tried again next time. `keep` can shrink what is held in
-    memory; the store has the whole outcome.
+    Failed runs are not stored, so they are tried again next time.
     """
     store = resources.store(results_folder)
-    distinct = list({job.identity: job for job in jobs}.values())
     with claim(results_folder):
-        outcomes = {job.identity: keep(outcome) for job in distinct if (outcome := store.get(job))}
+        outcomes, to_do = store.sort_out(jobs)
         # Longest first, so that no core idles while another ends on a long run.
-        to_do = sorted((job for job in distinct if job.identity not in outcomes), key=lambda job: -job.expected_s)
+        to_do.sort(key=lambda job: -job.expected_s)
         if to_do:
             worker = Worker(resources.energyplus, store.engine_build, time_limit_s)
             if resources.scheduler is None:
@@ -73,7 +70,7 @@ def run_jobs(
                     job = to_do[number]
                     if not outcome.failure:
                         store.put(job, outcome)
-                    outcomes[job.identity] = keep(outcome)
+                    outcomes[job.identity] = outcome
                     advance(job.expected_s)
     return [outcomes[job.identity] for job in jobs], len(to_do)
 

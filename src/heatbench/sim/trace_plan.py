@@ -12,7 +12,7 @@ from heatbench.building.catalog import resolve_building
 from heatbench.building.description import Building
 from heatbench.sim.trace_job import GeneratedRoom
 from heatbench.sim.trace_source import Subject
-from heatbench.study.design import Case
+from heatbench.study.design import Case, find_case
 from heatbench.study.file import Study
 from heatbench.study.traces import COMPASS, KINDS, Group
 from heatbench.templates.trace_period import Event, Period
@@ -73,6 +73,17 @@ def ordinary_traces(study: Study, subjects: Sequence[Subject]) -> list[Trace]:
     return [Trace(setting, period) for setting in settings_of(study, subjects, table.seeds)]
 
 
+def check_file_names(study: Study, traces: Sequence[Trace]) -> None:
+    """On Windows and macOS, names that differ only in their letter case are one file."""
+    first_named: dict[str, str] = {}
+    for name in (trace.file_name for trace in traces):
+        if (other := first_named.setdefault(name.casefold(), name)) != name:
+            raise InputError(
+                f"{study.place}traces: the files {other} and {name} differ only in letter case. "
+                "Rename one of the climates, buildings or scenarios."
+            )
+
+
 def known_climate(study: Study, name: str, key: str) -> str:
     if name not in study.file.climates:
         raise InputError(f"{study.place}{key}: {name!r} is not in [climates]. {suggest(name, study.file.climates)}")
@@ -105,9 +116,8 @@ def _building(study: Study, cases: Sequence[Case], entry: Any, place: str) -> Bu
     """A case, or the building with the entry's inputs, then those that the study holds fixed, then the defaults."""
     if isinstance(entry, Mapping):
         return resolve_building(study.fixed | dict(entry), study.catalog, f"{place}.")
-    for case in cases:
-        if case.case_id == entry:
-            return case.building
+    if case := find_case(cases, entry):
+        return case.building
     raise InputError(
         f"{place}: {entry!r} is not a case of this study. Give a case_id from --dry-run, or inputs: {{ wwr = 0.4 }}."
     )
