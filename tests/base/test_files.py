@@ -31,10 +31,10 @@ def test_an_unwritable_place_gets_a_message(tmp_path):
         write_text(tmp_path / "file" / "a", "text")
 
 
-@given(st.text() | st.sampled_from(["../x", "..", "a/b", "a\\b", "C:", "x" * 300]))
+@given(st.text() | st.sampled_from(["../x", "..", "a/b", "a\\b", "C:", "x" * 300, "楼" * 60]))
 def test_a_stem_is_one_short_path_component(name):
     stem = file_stem(name)
-    assert 0 < len(stem) < 70 and not set(stem) & set("/\\.:\0")
+    assert 0 < len(stem.encode()) < 50 and not set(stem) & set("/\\.:\0")
 
 
 def test_stems_keep_plain_names_and_tell_others_apart():

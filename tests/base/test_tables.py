@@ -197,3 +197,10 @@ def test_an_input_is_not_overwritten_under_another_spelling(saved, tmp_path):
     refuse_overwrite(tmp_path / "other.csv", source, pd.DataFrame())
     with pytest.raises(InputError, match="would be overwritten"):
         refuse_overwrite(tmp_path / ".." / tmp_path.name / "t.csv", str(source))
+
+
+def test_an_input_named_from_the_home_folder_is_not_overwritten(saved, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    with pytest.raises(InputError, match="would be overwritten"):
+        refuse_overwrite(saved(CLEAN), "~/t.csv")

@@ -10,6 +10,7 @@ from heatbench.base.validation import read_toml, validated
 class Window(BaseModel, extra="forbid"):
     ratio: float = Field(ge=0, le=0.95)
     glass: Literal["single", "double"] = "double"
+    size_m: tuple[float, ...] = Field((1, 1), min_length=2, max_length=2)
 
 
 class House(BaseModel, extra="forbid"):
@@ -22,6 +23,10 @@ class House(BaseModel, extra="forbid"):
         ({"ratio": 25}, "window.ratio: 25 is not between 0 and 0.95. For 25 %, write 0.25."),
         ({"ratio": -1}, "window.ratio: -1 is not between 0 and 0.95. Use a value in that range."),
         ({"raito": 0.2}, "window.raito: unknown key. Did you mean 'ratio'?"),
+        (0.2, "window: '0.2' is not a table."),
+        ({"ratio": 0.2, "size_m": 1}, "window.size_m: '1' is not a list."),
+        ({"ratio": 0.2, "size_m": [1]}, "window.size_m: the list has 1 values. Give 2."),
+        ({"ratio": 0.2, "size_m": [1, 2, 3]}, "window.size_m: the list has 3 values. Give 2."),
         ({}, "window.ratio: missing."),
         ({"ratio": "wide"}, "window.ratio: 'wide' is not accepted: it should be a valid number."),
         ({"ratio": 0.2, "glass": "triple"}, "window.glass: 'triple' is not known. Use 'single' or 'double'."),

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -58,3 +59,18 @@ def test_a_dry_run_checks_the_traces_and_the_stress_test(tmp_path, table):
     (tmp_path / "study.toml").write_text(STUDY + table)
     with pytest.raises(heatbench.InputError, match="Oslo"):
         heatbench.plan(tmp_path / "study.toml")
+
+
+def test_a_path_that_the_system_refuses_gets_one_line(cli, tmp_path):
+    done = cli("simulate", "x" * 300, cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_a_pipe_that_cannot_hold_a_name_does_not_stop_the_command(cli, tmp_path):
+    (tmp_path / "study.toml").write_text(STUDY.replace("Chicago =", '"芝加哥" ='), encoding="utf-8")
+    done = cli("simulate", "study.toml", "--dry-run", cwd=tmp_path, env={"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_version_is_the_installed_one(cli):
+    assert cli("--version").stdout == f"heatbench {version('heatbench')}\n"

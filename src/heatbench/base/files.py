@@ -14,7 +14,7 @@ from heatbench.base.errors import HeatbenchError, InputError
 
 PathLike = str | os.PathLike[str]
 
-_LONGEST_PLAIN_NAME = 60
+_LONGEST_PLAIN_NAME_BYTES = 40  # a trace's file joins four names, and may have 255
 # With every code page to choose from, short or mostly numeric files are often misread.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 
@@ -62,7 +62,7 @@ def write_text(path: Path, text: str) -> None:
 
 def file_stem(name: str) -> str:
     """A user's name as one harmless path component. Different names give different stems."""
-    plain = re.sub(r"[^\w-]+", "_", name)[:_LONGEST_PLAIN_NAME]
+    plain = re.sub(r"[^\w-]+", "_", name).encode()[:_LONGEST_PLAIN_NAME_BYTES].decode(errors="ignore")
     if plain == name and name:
         return name
     return f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"

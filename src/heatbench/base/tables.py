@@ -1,6 +1,7 @@
 """Reading users' tables from any common kind of file, and writing CSV that spreadsheets open safely."""
 
 import json
+import os
 import warnings
 import zipfile
 from collections import Counter
@@ -86,7 +87,7 @@ def decimal_mark(table: pd.DataFrame) -> DecimalMark:
 
 def refuse_overwrite(output: PathLike, *inputs: object) -> None:
     """Stop before an output replaces one of the inputs that are files."""
-    files = [Path(source) for source in inputs if isinstance(source, str | Path)]
+    files = [Path(source).expanduser() for source in inputs if isinstance(source, str | os.PathLike)]
     if Path(output).exists() and any(file.exists() and file.samefile(output) for file in files):
         raise InputError(f"{output}: this is an input, and would be overwritten. Name another output file.")
 

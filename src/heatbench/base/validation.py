@@ -13,6 +13,13 @@ from heatbench.base.files import read_text
 
 Model = TypeVar("Model", bound=BaseModel)
 
+# In TOML's words, where pydantic's are Python's.
+_FORMS = {
+    **dict.fromkeys(("dict_type", "model_type"), "a table. Write its keys under a [heading], or as { key = value }."),
+    **dict.fromkeys(("list_type", "tuple_type"), "a list. Write it in square brackets."),
+    "string_type": "text. Write it in quotes.",
+}
+
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
@@ -55,6 +62,11 @@ def _explain(model: type[BaseModel], finding: Mapping[str, Any]) -> str:
         limits = {n: getattr(m, n) for m in fields[location[-1]].metadata for n in ("ge", "le") if hasattr(m, n)}
         if len(limits) == 2:
             return _out_of_range(float(value), limits["ge"], limits["le"])
+    if kind in ("too_short", "too_long"):
+        needed = finding["ctx"].get("min_length") or finding["ctx"]["max_length"]
+        return f"the list has {len(value)} values. Give {needed}."
+    if kind in _FORMS:
+        return f"{str(value)[:60]!r} is not {_FORMS[kind]}"
     wanted = finding["msg"].split(", unable")[0].removeprefix("Input ")
     return f"{str(value)[:60]!r} is not accepted: it {wanted[0].lower()}{wanted[1:]}. Correct it."
 

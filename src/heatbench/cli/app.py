@@ -1,10 +1,15 @@
 """The `heatbench` command: joins the command modules and turns errors into exit statuses."""
 
+import atexit
+import gc
+import io
 import sys
+from typing import Annotated
 
 import typer
 
-from heatbench.base.errors import HeatbenchError
+import heatbench
+from heatbench.base.errors import HeatbenchError, InputError
 from heatbench.cli import benchmark, forecast, report, study, surrogate, traces, weather
 
 app = typer.Typer(
@@ -22,9 +27,32 @@ app.add_typer(forecast.app, name="forecast")
 app.add_typer(weather.app, name="weather")
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"heatbench {heatbench.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    # Sweeping the libraries' objects, on import and at exit, would take a third of a short command's time.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes have a code page, which lacks many names
     try:
         app()
     except HeatbenchError as error:
         typer.echo(error, err=True)
         sys.exit(error.exit_status)
+    except OSError as error:  # such as a name that is too long, or a folder that may not be read
+        if error.filename is None:
+            raise
+        typer.echo(f"{error.filename}: {error.strerror}. Check the path.", err=True)
+        sys.exit(InputError.exit_status)

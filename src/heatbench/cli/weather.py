@@ -61,6 +61,5 @@ def synthesize(
     """Generate a climate's typical year, offline."""
     from heatbench.pipeline import weather
 
-    weather.synthesize(source, out, years=years, seed=seed, weather_dirs=weather_dirs or (), warming_k=warming_k)
-    for path in weather.synthetic_paths(out, years):
+    for path in weather.write_synthetic(source, out, years, seed, weather_dirs or (), warming_k=warming_k):
         typer.echo(f"Wrote a synthetic year: {path}")

@@ -28,6 +28,8 @@ def corpus_path(source: PathLike) -> Path:
 def load_corpus(source: PathLike = "paper") -> pd.DataFrame:
     """One row per case. `attrs["provenance"]` holds the study, the versions and the weather's hashes."""
     path = corpus_path(source)
+    if path.suffix.lower() != ".parquet":
+        raise InputError(f"{path}: not a stored corpus. Give a results folder, or its {CORPUS_FILE}.")
     corpus = CORPUS.read_parquet(path)
     corpus.attrs["folder"] = str(path.parent.resolve())  # where `fit` finds the weather
     return corpus

@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from heatbench.base.errors import HeatbenchError, InputError
+from heatbench.base.errors import HeatbenchError, InputError, check_between
 from heatbench.base.files import PathLike, file_stem, write_text
 from heatbench.base.progress import progress
 from heatbench.base.tables import refuse_overwrite
@@ -64,7 +65,8 @@ def find(
     `attrs["notice"]` says so when the index could not be reached and only the folders were searched.
     """
     wanted = _name_or_coordinates(place)
-    stations, notice = stations_on_disk(weather_dirs), ""
+    with progress("Reading the weather folders"):
+        stations, notice = stations_on_disk(weather_dirs), ""
     try:
         stations += indexed_stations()
     except DownloadError as error:
@@ -102,18 +104,21 @@ def show(
     seed: int = 0,
 ) -> Summary:
     """Sum up a year. `out` is a .png or .svg file, or a folder, for its plot, which is written as both."""
-    weather = climate if isinstance(climate, Weather) else load(climate, weather_dirs=weather_dirs, seed=seed)
-    plot = None
-    if out is not None:
-        from heatbench.report.weather import plot_weather
-
-        plot = Path(out)
-        if plot.suffix.lower() not in (".png", ".svg"):
-            if plot.suffix and not plot.is_dir():
-                raise InputError(f"{plot}: not a plot's name. Name a .png or .svg file, or a folder.")
-            plot /= f"weather-{file_stem(re.sub(r'[. ]+', '-', weather.site.name))}.png"
-        plot_weather(weather, plot.with_suffix(""))
+    with progress("Summing up the weather"):
+        weather = climate if isinstance(climate, Weather) else load(climate, weather_dirs=weather_dirs, seed=seed)
+        plot = None if out is None else _draw(weather, Path(out))
     return Summary(weather, descriptors(weather) | design_temperatures(weather), monthly_table(weather), plot)
+
+
+def _draw(weather: Weather, out: Path) -> Path:
+    from heatbench.report.weather import plot_weather
+
+    if out.suffix.lower() not in (".png", ".svg"):
+        if out.suffix and not out.is_dir():
+            raise InputError(f"{out}: not a plot's name. Name a .png or .svg file, or a folder.")
+        out /= f"weather-{file_stem(re.sub(r'[. ]+', '-', weather.site.name))}.png"
+    plot_weather(weather, out.with_suffix(""))
+    return out.with_suffix(out.suffix.lower())
 
 
 def synthesize(
@@ -131,31 +136,47 @@ def synthesize(
     the normals as a dict. `changes` are warming_k, cold_snap and heat_wave, as in a study. `out` is an .epw
     file; different years get -1, -2, ... added to its name.
     """
-    if years is not None and not 1 <= years <= MOST_YEARS:
-        raise InputError(f"years: {years} is not between 1 and {MOST_YEARS}. Use a value in that range.")
-    origin = {"normals": dict(source)} if isinstance(source, Mapping) else {"synthetic": os.fspath(source)}
-    spec = validated(ClimateSpec, origin | changes)
-    numbers = range(1, years + 1) if years else [spec.year]
-    paths = [] if out is None else synthetic_paths(out, years)
-    for path in paths:
-        refuse_overwrite(path, source)
-        _refuse_real_file(path)
-    made: list[Weather] = []
-    with progress("Generating weather", len(numbers)) as advance:
-        for weather in climate_years(spec, numbers, relative_to=Path(), weather_dirs=weather_dirs, seed=seed):
-            if paths:
-                write_text(paths[len(made)], weather.epw_text)
-            made.append(weather)
-            advance()
+    made = [weather for weather, _ in _generated(source, out, years, seed, weather_dirs, changes)]
     return made if years else made[0]
 
 
-def synthetic_paths(out: PathLike, years: int | None) -> list[Path]:
-    """The files that `synthesize` writes."""
-    path = Path(out)
-    if path.suffix.lower() != ".epw":
-        raise InputError(f"{path}: not an EPW file's name. End it in .epw.")
-    return [path.with_stem(f"{path.stem}-{year}") for year in range(1, years + 1)] if years else [path]
+def write_synthetic(
+    source: Climate, out: PathLike, years: int | None, seed: int, weather_dirs: Sequence[PathLike], **changes: Any
+) -> list[Path]:
+    """`synthesize` for the files alone. It holds one year in memory at a time."""
+    return [path for _, path in _generated(source, out, years, seed, weather_dirs, changes) if path]
+
+
+def _generated(
+    source: Climate,
+    out: PathLike | None,
+    years: int | None,
+    seed: int,
+    weather_dirs: Sequence[PathLike],
+    changes: dict[str, Any],
+) -> Iterator[tuple[Weather, Path | None]]:
+    if years is not None:
+        check_between("years", years, 1, MOST_YEARS)
+    origin = {"normals": dict(source)} if isinstance(source, Mapping) else {"synthetic": os.fspath(source)}
+    spec = validated(ClimateSpec, origin | changes)
+    numbers = range(1, years + 1) if years else [spec.year]
+    paths = [] if out is None else _epw_paths(Path(out), years)
+    for path in paths:
+        refuse_overwrite(path, source)
+        _refuse_real_file(path)
+    with progress("Generating weather", len(numbers)) as advance:
+        made = climate_years(spec, numbers, relative_to=Path(), weather_dirs=weather_dirs, seed=seed)
+        for weather, target in zip_longest(made, paths):
+            if target:
+                write_text(target, weather.epw_text)
+            yield weather, target
+            advance()
+
+
+def _epw_paths(out: Path, years: int | None) -> list[Path]:
+    if out.suffix.lower() != ".epw":
+        raise InputError(f"{out}: not an EPW file's name. End it in .epw.")
+    return [out.with_stem(f"{out.stem}-{year}") for year in range(1, years + 1)] if years else [out]
 
 
 def _refuse_real_file(path: Path) -> None:
