@@ -14,7 +14,7 @@ MOST_EXACT_RUNS = 5000
 _INDUCING_RUNS = 2500
 # The variance is conditioned on this many runs at most, which bounds the cost of a prediction.
 _VARIANCE_RUNS = 1200
-_CHUNK_ROWS = 1000
+_CHUNK_ROWS = 256
 _Z_90 = 1.645
 # The kernel and the physics model were fitted to the runs that are left out, which flatters a small corpus.
 _RUNS_TRUSTED = 80

@@ -1,5 +1,6 @@
 """Packing storeys into the blocks of the compiled loop, and running them through a year."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from datetime import date, timedelta
 from functools import cache
@@ -15,14 +16,13 @@ from heatbench.model.surrogate.physics.summary import MONTH_OF_DAY
 
 _START_C = 23.0
 _CACHE_LINE_BYTES = 64
+_BLOCKS_PER_TASK = 2
 # As in the generator, the year follows the end of December, whose first day is repeated to start with.
 _WARM_UP_DAYS, _RUN_IN_DAYS = 3, 13
 
 
 def monthly_heating_kwh_m2(storeys: Fields, columns: np.ndarray, forcing: Forcing) -> np.ndarray:
     """The heating of the storeys at `columns`, with a row for each and a column for each month."""
-    from heatbench.model.surrogate.physics.balance import run_year  # loads numba
-
     places = _places(storeys["lanes_needed"][columns])
     lanes = np.full((places[-1] // LANES + 1, LANES), columns[0])  # spare lanes repeat a storey
     lanes.flat[places] = columns
@@ -31,11 +31,26 @@ def monthly_heating_kwh_m2(storeys: Fields, columns: np.ndarray, forcing: Forcin
         _packed(storeys, lanes, ZONE, (ZONES,)),
         _packed(storeys, lanes, USE, (WEEK_HOURS,)),
     )
-    heating_wh_m2 = np.zeros((len(lanes), 12, LANES))
+    return _heating_wh_m2(blocks, forcing.hours).transpose(0, 2, 1).reshape(-1, 12)[places] / 1000
+
+
+def _heating_wh_m2(blocks: tuple[np.ndarray, ...], hours: np.ndarray) -> np.ndarray:
+    """By block, month and lane. Blocks are independent, so they are shared among the cores."""
+    from numba import config
+
+    from heatbench.model.surrogate.physics.balance import run_year
+
+    heating_wh_m2 = np.zeros((len(blocks[0]), 12, LANES))
+
+    def run(first: int) -> None:
+        share = slice(first, first + _BLOCKS_PER_TASK)
+        run_year(*(records[share] for records in blocks), hours, _days(), heating_wh_m2[share])
+
     # The first call after an install compiles for some seconds.
-    with nullcontext() if run_year.signatures else progress("Loading the physics model"):
-        run_year(*blocks, forcing.hours, _days(), heating_wh_m2)
-    return heating_wh_m2.transpose(0, 2, 1).reshape(-1, 12)[places] / 1000
+    loading = nullcontext() if run_year.signatures else progress("Loading the physics model")
+    with loading, ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as pool:
+        list(pool.map(run, range(0, len(heating_wh_m2), _BLOCKS_PER_TASK)))
+    return heating_wh_m2
 
 
 def _places(lanes_needed: np.ndarray) -> list[int]:
