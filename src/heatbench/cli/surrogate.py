@@ -1,7 +1,5 @@
 """`fit`, `predict` and `score`."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,9 +71,6 @@ def predict(
     """
     import heatbench
 
-    # Sweeping the libraries' objects, on import and at exit, would take a third of the time for one building.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
     table, inputs = _table_and_inputs(words or [])
     result = heatbench.predict(
         table, out, model=model, surrogate=surrogate, level=level, weather_dirs=weather_dirs or (), **inputs

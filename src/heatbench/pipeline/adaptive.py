@@ -8,49 +8,24 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from heatbench.base.corpus import CORPUS, CORPUS_FILE
-from heatbench.base.errors import InputError
 from heatbench.base.progress import progress
 from heatbench.base.tables import write_csv
-from heatbench.model.surrogate.adaptive import FIRST_BATCH_RUNS, grow
+from heatbench.model.surrogate.adaptive import grow
 from heatbench.model.surrogate.cases import HEATING, Cases, Climate
 from heatbench.model.surrogate.metrics import score
-from heatbench.study.design import Case, sobol_cases
+from heatbench.study.design import Case, adaptive_cases
 
 if TYPE_CHECKING:
     from heatbench.pipeline.simulate import Campaign
 
 HISTORY_FILE = "adaptive.csv"
 
-_CHECK_SHARE = 0.2
-_FEWEST_CHECK_RUNS = 12
-_MOST_CHECK_RUNS = 100
-_FEWEST_CANDIDATES = 1024
-_MOST_RUNS = 20_000
-
 
 def simulate_adaptively(campaign: "Campaign", folder: Path) -> pd.DataFrame:
     """The corpus of an adaptive study. Its error is measured on check runs, which are drawn beforehand."""
-    study = campaign.study
-    budget, target_pct, seed = (
-        study.file.design.runs or 0,
-        study.file.design.target_cv_rmse_pct,
-        study.file.seed,
-    )
-    fewest = _FEWEST_CHECK_RUNS + FIRST_BATCH_RUNS
-    if not fewest <= budget <= _MOST_RUNS:
-        raise InputError(
-            f"{study.place}design.runs: an adaptive design takes {fewest} to {_MOST_RUNS:,} runs. "
-            f'Change {budget}, or set method = "sobol".'
-        )
-    check_runs = int(np.clip(_CHECK_SHARE * budget, _FEWEST_CHECK_RUNS, _MOST_CHECK_RUNS))
-    checks = sobol_cases(study, check_runs, seed + 1)
-    check_ids = [case.case_id for case in checks]
-    pool = [case for case in sobol_cases(study, max(_FEWEST_CANDIDATES, 3 * budget)) if case.case_id not in check_ids]
-    if len(pool) < FIRST_BATCH_RUNS:
-        raise InputError(
-            f"{study.place}design.method: the factors give too few cases to choose among. "
-            'Give a factor a range, or set method = "factorial".'
-        )
+    design, seed = campaign.study.file.design, campaign.study.file.seed
+    budget, target_pct = design.runs or 0, design.target_cv_rmse_pct
+    checks, pool = adaptive_cases(campaign.study)
     climates = {name: Climate.of(weather) for name, weather in campaign.climates.items()}
     check_cases = _as_model_cases(checks, climates, campaign)
     corpus = pd.DataFrame()
@@ -76,7 +51,7 @@ def simulate_adaptively(campaign: "Campaign", folder: Path) -> pd.DataFrame:
     if history:
         error_pct = history[-1]["cv_rmse_pct"]
         corpus.attrs["provenance"]["adaptive"] = {
-            "check_case_ids": check_ids,
+            "check_case_ids": [case.case_id for case in checks],
             "cv_rmse_pct": None if np.isnan(error_pct) else error_pct,
             "stopped": f"The adaptive design stopped {stopped} after {len(corpus)} runs, with a CV(RMSE) of "
             f"{error_pct:.2f} % on the {len(checks)} that it did not choose.",

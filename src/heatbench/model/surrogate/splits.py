@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-SPLITS = ("test", "5-fold", "new-climate", "largest")
 # The fold of a row that a split always trains on.
 TRAINING = 0
 

@@ -6,8 +6,9 @@ import pytest
 from heatbench.base.corpus import MONTHS
 from heatbench.building.catalog import resolve_building
 from heatbench.model.surrogate.physics import Forcing, Physics
-from heatbench.sim.case_job import CaseJob, EngineWeather, generator_fingerprint
+from heatbench.sim.case_job import CaseJob, generator_fingerprint
 from heatbench.sim.engine import find_engine
+from heatbench.sim.job import EngineWeather
 from heatbench.templates.settings import STANDARD
 from heatbench.weather.epw import read_epw
 
