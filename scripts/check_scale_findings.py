@@ -3,8 +3,7 @@
 python scripts/check_scale_findings.py WEATHER_DIR OUT [--jobs N] [--figure STEM] [--model DIR]
 
 WEATHER_DIR holds the CSWD files of Harbin, Beijing and Shanghai. The 186 runs are kept in OUT.
-No surrogate takes part in the
-checks; at the end, one is scored against the sweep.
+No surrogate takes part in the checks; at the end, one is scored against the sweep.
 Each check takes `heating`, by floor area and climate, for a verdict and its evidence.
 """
 
@@ -24,7 +23,7 @@ from heatbench.model.surrogate.metrics import score
 from heatbench.model.surrogate.scale_trend import PER_1000_M2, PER_DOUBLING, THRESHOLDS, Trend, transition_sizes
 from heatbench.report.climates import Climates
 from heatbench.report.figures import panels, save_figure
-from heatbench.report.words import AREA, HEATING
+from heatbench.report.words import AREA_LABEL, HEATING_LABEL
 
 CLIMATES = {
     "Harbin": "CHN_Heilongjiang.Harbin.509530_CSWD",
@@ -187,8 +186,8 @@ def draw(sweeps: dict[str, pd.DataFrame], figure: Figure) -> None:
             style, area_m2 = climates.style(name), curve.index.to_numpy()
             axes.plot(area_m2, curve, linestyle="none", markersize=3, **style)
             axes.plot(area_m2, Trend.fit(area_m2, curve).heating_kwh_m2(area_m2), color=style["color"], lw=0.8)
-        axes.set(xscale="log", xlabel=AREA, title=rule)
-    figure.axes[0].set(ylabel=HEATING, ylim=(0, None))
+        axes.set(xscale="log", xlabel=AREA_LABEL, title=rule)
+    figure.axes[0].set(ylabel=HEATING_LABEL, ylim=(0, None))
     climates.add_legend(figure)
 
 

@@ -16,7 +16,7 @@ from heatbench.report.figures import panels, save_figure
 from heatbench.report.fit_results import FitResults
 from heatbench.report.league import draw_parity
 from heatbench.report.scale import draw_curves
-from heatbench.report.words import HEATING
+from heatbench.report.words import HEATING_LABEL
 
 TITLES = {"paper": "The paper's regression, refitted", "hybrid": "heatbench's hybrid"}
 
@@ -30,7 +30,7 @@ def draw(folder: Path, figure: Figure) -> None:
         draw_parity(axes, held_out[held_out["model"] == name], climates)
         axes.set(title=title, xlabel="EnergyPlus, test runs [kWh/m²]")
     draw_curves(curve_axes, scale_curves(model).query("function == 'office'"), climates)
-    curve_axes.set(title="Office heating by size", ylabel=HEATING, ylim=(0, None))
+    curve_axes.set(title="Office heating by size", ylabel=HEATING_LABEL, ylim=(0, None))
     climates.add_legend(figure)
 
 

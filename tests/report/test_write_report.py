@@ -20,7 +20,7 @@ def findings(report):
 
 
 def figures(folder):
-    return {path.name for path in (folder / "figures").glob("*")}
+    return {path.name for path in (folder / "figures").glob("[!.]*")}
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +105,24 @@ def test_a_folder_without_results_is_refused_and_its_page_kept(tmp_path, cli):
     result = cli("report", tmp_path)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert (tmp_path / "report.html").read_text() == "a backtest's page"
+
+
+def test_figures_of_an_earlier_report_go_and_the_users_own_stay(corpus, tmp_path):
+    report_of(corpus, tmp_path)
+    for name in ("mine.png", "heating-by-floor-area.pdf"):
+        (tmp_path / "figures" / name).touch()
+    by_window = corpus.assign(wwr=[0.2, 0.4] * 2, floor_area_m2=100)
+    by_window.attrs["provenance"]["factors"] = ["wwr"]
+    report_of(by_window, tmp_path)
+    drawn = {"heating-by-factor.svg", "heating-by-factor.png"}
+    assert figures(tmp_path) == {*drawn, "mine.png", "heating-by-floor-area.pdf"}
+
+
+def test_a_table_with_neither_climate_nor_function_is_reported(tmp_path):
+    table = pd.DataFrame({"floor_area_m2": np.geomspace(100, 9000, 16), "insulation_mm": [50, 100, 200, 300] * 4})
+    heatbench.fit(
+        table.assign(heating_kwh_m2=900 / table["floor_area_m2"] ** 0.3 - table["insulation_mm"] / 20), tmp_path
+    )
+    report = heatbench.write_report(tmp_path)
+    assert findings(report)[1].startswith("Larger buildings need less heat per m²: buildings go from")
+    assert "<td>all</td>" not in report.read_text("utf-8")

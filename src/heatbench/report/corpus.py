@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from heatbench.report.climates import Climates
 from heatbench.report.figures import FULL_WIDTH_IN, label, panels
 from heatbench.report.page import Block, Chart, Details, Notice, Paragraph, Section, Table, number
-from heatbench.report.words import HEATING, counted, input_heading, listed, plain
+from heatbench.report.words import HEATING_LABEL, counted, input_heading, listed, plain
 from heatbench.sim.template_notes import template_notes
 
 _MOST_POINTS_PER_CLIMATE = 1500
@@ -124,7 +124,7 @@ def _draw_views(
         _draw_runs(axes, runs, factor, climates, is_factorial)
         axes.set(title=label(title), xlabel=input_heading(factor))
     for axes in all_axes[::3]:
-        axes.set(ylabel=HEATING, ylim=(0, None))
+        axes.set(ylabel=HEATING_LABEL, ylim=(0, None))
     climates.add_legend(figure)
 
 

@@ -15,18 +15,7 @@ from heatbench.report.climates import Climates
 
 _ENTANGLED_CORRELATION = 0.8
 # Read as typed, so that a climate called "2020" or "1.50" keeps its name.
-_TEXT_COLUMNS = {
-    "model",
-    "split",
-    "note",
-    "case_id",
-    "climate",
-    "by",
-    "group",
-    "term",
-    "symbol",
-    "meets_guideline_14",
-}
+_TEXT_COLUMNS = {"model", "split", "note", "case_id", "climate", "by", "group", "term", "symbol", "meets_guideline_14"}
 
 
 @dataclass(frozen=True)
@@ -43,10 +32,10 @@ class FitResults:
 
     @classmethod
     def read(cls, folder: Path) -> "FitResults":
-        draws = folder / files.DRAWS_FILE
+        draws, predictions = folder / files.DRAWS_FILE, _read(folder / files.PREDICTIONS_FILE)
         return cls(
             _read(folder / files.LEAGUE_FILE),
-            _read(folder / files.PREDICTIONS_FILE),
+            predictions if "climate" in predictions else predictions.assign(climate=ANY),
             _read(folder / files.ERRORS_FILE),
             _read(folder / files.LEARNING_CURVES_FILE),
             _read(folder / files.COEFFICIENTS_FILE),

@@ -1,7 +1,7 @@
 """A self-contained HTML page, made of sections of blocks. All text is escaped."""
 
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -101,6 +101,15 @@ def write_page(path: Path, title: str, sections: Sequence[Section], subtitle: st
         )
     write_text(path, html)
     return path
+
+
+def figure_stems(blocks: Sequence[Block]) -> Iterator[str]:
+    """The names, less their suffixes, of the files that `write_page` saves for these blocks."""
+    for block in blocks:
+        if isinstance(block, Chart):
+            yield file_stem(block.name)
+        elif isinstance(block, Details):
+            yield from figure_stems(block.blocks)
 
 
 def number(value: float) -> str:

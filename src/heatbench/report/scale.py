@@ -16,7 +16,7 @@ from heatbench.report.climates import Climates
 from heatbench.report.explorer import explorer
 from heatbench.report.figures import FULL_WIDTH_IN, label, panels
 from heatbench.report.page import Block, Chart, Details, Paragraph, Section, Table, number
-from heatbench.report.words import AREA, HEATING, input_unit, input_words, listed, plain
+from heatbench.report.words import AREA_LABEL, HEATING_LABEL, input_unit, input_words, listed, plain
 
 _ALWAYS_STATED = ("wwr", "activity_w", "envelope", "storeys")
 _MEASURE_UNITS = {
@@ -81,7 +81,7 @@ def _draw_functions(curves: pd.DataFrame, climates: Climates, figure: Figure) ->
         draw_curves(axes, rows, climates)
         axes.set_title("" if function == ANY else label(function))
     for axes in all_axes[::3]:
-        axes.set(ylabel=HEATING, ylim=(0, None))
+        axes.set(ylabel=HEATING_LABEL, ylim=(0, None))
     climates.add_legend(figure)
 
 
@@ -92,7 +92,7 @@ def draw_curves(axes: Axes, curves: pd.DataFrame, climates: Climates) -> None:
         area, low, high = (curve[column] for column in ("floor_area_m2", "heating_low_kwh_m2", "heating_high_kwh_m2"))
         axes.fill_between(area, low, high, color=style["color"], alpha=0.22, linewidth=0)
         axes.plot(area, curve["heating_kwh_m2"], markevery=15, linewidth=1.2, **style)
-    axes.set(xscale="log", xlabel=AREA)
+    axes.set(xscale="log", xlabel=AREA_LABEL)
 
 
 def _draw_changes(tables: Tables, function: str, climates: Climates, figure: Figure) -> None:
@@ -107,7 +107,7 @@ def _draw_changes(tables: Tables, function: str, climates: Climates, figure: Fig
         for name in climates.drawn:
             curve = rows[rows["climate"] == name]
             axes.plot(curve["floor_area_m2"], curve[column], markevery=15, **climates.style(name))
-        axes.set(xscale="log", xlabel=AREA, ylabel=heading, ylim=(min(0, rows[column].min()), None))
+        axes.set(xscale="log", xlabel=AREA_LABEL, ylabel=heading, ylim=(min(0, rows[column].min()), None))
     climates.add_legend(figure)
 
 
@@ -176,7 +176,8 @@ def _spread(rows: pd.DataFrame, headings: pd.Series, cells: pd.Series, climates:
     )
     order = pd.MultiIndex.from_product([rows["function"].unique(), climates.names])
     wide = wide.reindex(index=order, columns=headings.unique()).rename(index=climates.title, level=1)
-    return wide.reset_index(names=["Function", "Climate"])
+    table = wide.reset_index(names=["Function", "Climate"])
+    return table.drop(columns=[name for name in ("Function", "Climate") if (table[name] == ANY).all()])
 
 
 def _rows_of(table: pd.DataFrame, climate: str, function: str) -> pd.DataFrame:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-HEATING = "Heating [kWh/m²]"
-AREA = "Floor area [m²]"
+HEATING_LABEL = "Heating [kWh/m²]"
+AREA_LABEL = "Floor area [m²]"
 
 _MOST_LISTED = 6
 _WORDS = {
@@ -54,7 +54,7 @@ def plain(value: object) -> str:
 
 
 def listed(items: Iterable[object]) -> str:
-    """ "a, b and c", cut short when long."""
+    """As in "a, b and c", cut short when long."""
     names = [plain(item) for item in items]
     if len(names) > _MOST_LISTED:
         names[_MOST_LISTED - 1 :] = [f"{len(names) - _MOST_LISTED + 1} more"]
