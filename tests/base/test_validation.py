@@ -46,3 +46,9 @@ def test_bad_toml_is_shown_with_its_line(tmp_path):
     (tmp_path / "a.toml").write_text('name = "a"\nratio = 0,25\n')
     with pytest.raises(InputError, match=r"line 2.*ratio = 0,25"):
         read_toml(tmp_path / "a.toml")
+
+
+def test_an_invisible_fault_is_named(tmp_path):
+    (tmp_path / "a.toml").write_text("ratio =\u00a00.25\n", encoding="utf-8")
+    with pytest.raises(InputError, match=r"ratio =<no-break space>0\.25"):
+        read_toml(tmp_path / "a.toml")

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -27,11 +28,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         line_number = re.search(r"at line (\d+)", str(error))
-        line = f": {text.splitlines()[int(line_number[1]) - 1].strip()[:80]}" if line_number else ""
+        line = ": " + _visible(text.split("\n")[int(line_number[1]) - 1]) if line_number else ""
         raise InputError(
             f"{path}: {error}{line}. Write TOML: name = value, text in straight quotes, decimal points, "
             "lists as [1, 2] and paths with forward slashes."
         ) from None
+
+
+def _visible(line: str) -> str:
+    """With the characters that cannot be seen named, since text copied from a page often fails by one of them."""
+    shown = line.expandtabs(1).strip(" ")[:80]
+    return "".join(sign if sign.isprintable() else f"<{unicodedata.name(sign, 'control').lower()}>" for sign in shown)
 
 
 def validated(model: type[Model], values: Mapping[str, Any], place: str = "") -> Model:

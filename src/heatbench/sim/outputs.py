@@ -58,7 +58,8 @@ class Series:
         for entry in dictionary.splitlines()[1:]:
             report_id, _, label = entry.split(",", 2)
             if int(report_id) > _LAST_TIME_STAMP_ID:
-                key, _, name = label.partition(" [")[0].upper().rpartition(",")
+                # KEY,Name [unit] !Frequency, where the key can hold brackets too
+                key, _, name = label.partition("!")[0].rpartition(" [")[0].upper().rpartition(",")
                 self._lines[key, name] = lines_of_id[report_id] = []
         for line in data.splitlines():
             report_id, _, rest = line.partition(",")

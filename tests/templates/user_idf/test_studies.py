@@ -143,6 +143,20 @@ def test_a_zone_is_traced_on_its_weekdays_and_an_open_window_cools_it(hut, study
     assert drop_k.idxmax() <= pd.Timestamp("2017-01-17 12:00")
 
 
+def test_a_zones_name_stays_text_for_the_engine_and_in_files(hut, study_of, tmp_path):
+    name = "=1+1 <script> /../x [2] (North)"
+    idf = hut()
+    idf.write_text(re.sub(r"\bRoom\b", name, idf.read_text()))
+    study = study_of(idf, variables=[{"name": "Zone Mean Air Temperature", "key": name}])
+    assert heatbench.simulate(study, tmp_path, jobs=1).filter(like="output_").columns.tolist() == [
+        "output_zone_mean_air_temperature_1_1_script_x_2_north_c"
+    ]
+    heatbench.traces(study | {"traces": {"zones": name, "days": 1}}, tmp_path, jobs=1)
+    (trace,) = (tmp_path / "traces").iterdir()
+    assert trace.name.startswith("Chicago.default._1_1_script_x_2_North_-")
+    assert pd.read_csv(tmp_path / "traces.csv")["room"].tolist() == [f"'{name}"]
+
+
 @pytest.mark.parametrize(
     ("tables", "message"),
     [

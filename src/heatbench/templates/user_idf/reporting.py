@@ -1,5 +1,6 @@
 """The period that a model is run for, and the outputs that take the place of its own."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -13,6 +14,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 # These change what is simulated, or define what is measured.
 _KEPT = ("Output:Diagnostics", "Output:EnvironmentalImpactFactors", "OutputControl:ReportingTolerances")
 _ONLY_FOR_REPORTS = ("Output:*", "OutputControl:*", "UtilityCost:*", "LifeCycleCost:*", "ComponentCost:*")
+_PATTERN_SIGNS = re.compile(r"[*+?()|\[\]\\{}^$]")
 
 
 def run_for_a_year(model: Model) -> None:
@@ -48,11 +50,16 @@ def add_energy_outputs(model: Model, meters: Iterable[str], variables: Iterable[
         if not is_end_use_meter(meter):
             model.add("Output:Meter", meter, "RunPeriod")
     for key, name in dict.fromkeys((*(("*", name) for name in UNMET_VARIABLES.values()), *variables)):
-        model.add("Output:Variable", key, name, "RunPeriod")
+        add_variable(model, key, name, "RunPeriod")
     model.add("OutputControl:Table:Style", "Comma", "None")
     model.add(
         "Output:Table:SummaryReports", "AnnualBuildingUtilityPerformanceSummary", "InputVerificationandResultsSummary"
     )
+
+
+def add_variable(model: Model, key: str, name: str, frequency: str) -> None:
+    """The engine takes a key such as "Office (North)" for a regular expression, so its signs become wildcards."""
+    model.add("Output:Variable", key if key == "*" else _PATTERN_SIGNS.sub(".", key), name, frequency)
 
 
 def is_end_use_meter(name: str) -> bool:

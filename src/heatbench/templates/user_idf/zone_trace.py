@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from heatbench.base.calendar import YEAR
 from heatbench.templates.trace_period import STEPS_PER_DAY, STEPS_PER_HOUR, STEPS_PER_YEAR, Event, Period
 from heatbench.templates.user_idf.model import Model
-from heatbench.templates.user_idf.reporting import WEEKDAYS, set_dates
+from heatbench.templates.user_idf.reporting import WEEKDAYS, add_variable, set_dates
 
 ZONE_VARIABLES = {
     "room_c": "Zone Mean Air Temperature",
@@ -31,7 +31,7 @@ def trace_zone(model: Model, zone: str, period: Period, open_windows: Sequence[E
     run_period["Day of Week for Start Day"] = WEEKDAYS[first.weekday()]
     model.replace("Timestep", STEPS_PER_HOUR)
     for name in ZONE_VARIABLES.values():
-        model.add("Output:Variable", zone, name, "Timestep")
+        add_variable(model, zone, name, "Timestep")
     if open_windows:
         _open_windows(model, zone, simulated, open_windows)
 
