@@ -204,3 +204,8 @@ def test_an_input_named_from_the_home_folder_is_not_overwritten(saved, tmp_path,
         monkeypatch.setenv(name, str(tmp_path))
     with pytest.raises(InputError, match="would be overwritten"):
         refuse_overwrite(saved(CLEAN), "~/t.csv")
+
+
+def test_csv_is_not_written_under_a_workbooks_name(tmp_path):
+    with pytest.raises(InputError, match=r"End the name in \.csv"):
+        write_csv(pd.DataFrame({"a": [1]}), tmp_path / "out.XLSX")

@@ -118,6 +118,15 @@ def test_the_cases_of_an_adaptive_corpus_can_be_planned_and_exported(tmp_path):
     assert heatbench.export(study, chosen[1], tmp_path)[0].is_file()
 
 
+def test_a_run_leaves_an_earlier_stress_test_off_its_page(tmp_path):
+    stress = {"seeds": 1, "history_days": 7, "models": "persistence", "scenarios": {"kind": "stuck", "name": "Jammed"}}
+    page = heatbench.run(small() | {"traces": {"days": 1}, "stress": stress}, tmp_path, jobs=1).report
+    assert "Jammed" in page.read_text(encoding="utf-8")
+    assert "earlier stress test" in heatbench.run(small(), tmp_path, jobs=1).skipped[-1]
+    assert "Jammed" not in page.read_text(encoding="utf-8")
+    assert (tmp_path / "stress.csv").is_file()
+
+
 def test_the_generator_still_gives_the_shipped_corpus(shared, tmp_path):
     shipped = heatbench.load_corpus("paper")
     assert (len(shipped), set(shipped["status"])) == (1620, {"ok"})

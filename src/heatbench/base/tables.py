@@ -24,6 +24,9 @@ TableSource: TypeAlias = PathLike | pd.DataFrame
 MOST_BYTES = 500_000_000
 MOST_CELLS = 200_000_000
 
+_PARQUET = (".parquet", ".pq")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_UNREAD_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _ORIGIN = "read_from"
 _ROWS_THAT_SHOW_THE_DECIMAL_MARK = 2000
 _FORMULA = r"'*\s*[=+\-@]"
@@ -46,11 +49,11 @@ def read_table(source: TableSource, *, as_text: bool = False) -> pd.DataFrame:
         raise InputError(f"{path}: {cause}. Give the path of a CSV, TSV, Excel or Parquet file.")
     _check_size(path, path.stat().st_size, MOST_BYTES, "bytes")
     suffix = path.suffix.lower()
-    if suffix in (".parquet", ".pq"):
+    if suffix in _PARQUET:
         return _read_parquet(path)
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+    if suffix in _UNREAD_WORKBOOKS:
         raise InputError(f"{path}: {suffix} workbooks are not read. Save it as .xlsx or .csv.")
-    if suffix in (".xlsx", ".xlsm"):
+    if suffix in _WORKBOOKS:
         return _from_cells(*_read_workbook(path), as_text)
     header, cells, separator = split_text(read_text(path), str(path))
     return _from_cells(header, cells, {"name": str(path), "unit": "line", "separator": separator}, as_text)
@@ -58,6 +61,8 @@ def read_table(source: TableSource, *, as_text: bool = False) -> pd.DataFrame:
 
 def write_csv(table: pd.DataFrame, path: PathLike) -> None:
     """Write the table without its index. Text that a spreadsheet would run gets a leading apostrophe."""
+    if Path(path).suffix.lower() in (*_PARQUET, *_WORKBOOKS, *_UNREAD_WORKBOOKS):
+        raise InputError(f"{path}: tables are written as CSV. End the name in .csv.")
     safe = table.set_axis(range(table.shape[1]), axis="columns")
     for column in safe.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz", "timedelta"]):
         safe[column] = _protected(safe[column])
@@ -196,10 +201,14 @@ def _column_names(names: list[str]) -> pd.Index:
 
 
 def _file_decimal_mark(table: pd.DataFrame, separator: str) -> DecimalMark:
-    shown: set[str] = set()
-    for _, text in table.head(_ROWS_THAT_SHOW_THE_DECIMAL_MARK).items():
-        if text.str.fullmatch(NUMBER_PATTERN).sum() > (~is_missing(text)).sum() / 2:
-            shown |= decimal_marks_shown(text)
+    top = table.head(_ROWS_THAT_SHOW_THE_DECIMAL_MARK)
+    # All columns in one, since compiling a pattern costs more than matching a short column.
+    text = pd.concat([cells for _, cells in top.items()], ignore_index=True).astype("str")
+    numbers, filled = (
+        found.to_numpy().reshape(top.shape[::-1]).sum(axis=1)
+        for found in (text.str.fullmatch(NUMBER_PATTERN), ~is_missing(text))
+    )
+    shown = decimal_marks_shown(text[np.repeat(numbers > filled / 2, len(top))])
     if len(shown) == 1:
         return "." if "." in shown else ","
     return "either" if shown or separator == ";" else "unstated"

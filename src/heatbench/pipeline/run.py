@@ -8,6 +8,7 @@ import pandas as pd
 
 from heatbench.base.files import PathLike
 from heatbench.base.progress import progress
+from heatbench.model.forecast.stress_tables import SCORES_CSV
 from heatbench.model.surrogate.dataset import TooFewRuns
 from heatbench.pipeline.fit import fit
 from heatbench.pipeline.plan import room_stages
@@ -48,5 +49,9 @@ def run(study: StudySource, out: PathLike = "results", *, allow_failed: bool = F
                 results.skipped.append(f"Skipped the surrogates: {reason}")
         results.traces = plan.record(folder) if plan else None
         results.stress = test.score(folder) if test else None
-        results.report = write_report(folder)
+        if test is None and (folder / SCORES_CSV).is_file():
+            results.skipped.append(
+                "Left an earlier stress test off the page: the study has no [stress]. `heatbench report` shows it."
+            )
+        results.report = write_report(folder, stress=test is not None)
     return results
