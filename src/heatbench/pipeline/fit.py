@@ -226,6 +226,10 @@ def _account(table: pd.DataFrame, runs: Runs, target: str) -> list[str]:
         used = {column_key(name) for name in (*cases.table, target)}
         if unused := [name for name in table if column_key(name) not in used]:
             lines.append(f"Not used as inputs: {', '.join(unused)}. To choose them yourself, use --input.")
+        for name in cases.table.select_dtypes(exclude="number"):
+            counts = cases.table[name].value_counts()
+            if len(lone := counts.index[counts == 1]) == 1:
+                lines.append(f"Only one run has {name} {lone[0]!r}. If that is a slip, mend it and fit again.")
     if not cases.has_physics:
         lacking = "weather" if cases.catalog else "building description"
         lines.append(f"With no {lacking} at hand, hybrid is a Gaussian process alone.")

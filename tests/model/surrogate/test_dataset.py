@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,13 +61,14 @@ def test_a_corpus_with_nothing_to_learn_has_its_own_error(table):
     [
         ("heating_kwh_m2", -1, "negative"),
         ("insulation_mm", "thick", "not a number"),
+        ("Floor Area (m2)", 0, "not above 0"),
         ("glazing", None, "no value"),
     ],
 )
 def test_a_bad_cell_is_named(table, column, value, message):
     table[column] = table[column].astype(object)
     table.loc[6, column] = value
-    with pytest.raises(InputError, match=f"row 7: {column}.*{message}"):
+    with pytest.raises(InputError, match=f"row 7: {re.escape(column)}.*{message}"):
         read_runs(table)
 
 
@@ -88,3 +91,20 @@ def test_an_input_left_out_takes_the_studys_value_or_else_its_default():
     table = domain.read(asked, None).table
     assert list(table["wall_u_w_m2k"]) == [0.2, 0.9]
     assert list(table["storeys"]) == [6, 6]
+
+
+def test_spellings_of_a_category_are_one_but_signs_tell_categories_apart(table):
+    table["glazing"] = ["dúo", "du\u0301o", "\uff24úo", "dúo."] * 4 + ["A+", "A-"] * 2
+    domain = Domain.of(read_runs(table).cases)
+    assert domain.levels["glazing"] == ["dúo", "A+", "A-"]
+    assert domain.read(table, None).table["glazing"].value_counts().to_dict() == {"dúo": 16, "A+": 2, "A-": 2}
+
+
+@pytest.mark.parametrize("label", ["#", "Sample no.", "Date", "Remarks"])
+def test_a_counter_date_or_remark_is_no_input(table, label):
+    assert label not in read_runs(table.assign(**{label: 45_000 + table.index})).cases.table
+
+
+def test_a_climate_has_one_set_of_descriptors(table):
+    with pytest.raises(InputError, match="row 2: hdd_k_d differs"):
+        read_runs(table.assign(climate="Oslo", hdd_k_d=[4000, 4400] * 10))

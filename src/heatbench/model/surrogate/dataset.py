@@ -14,6 +14,7 @@ from heatbench.building.catalog import Catalog, built_in_catalog
 from heatbench.building.description import INPUT_NAMES
 from heatbench.model.surrogate.buildings import TEXT_INPUTS, chosen_inputs, resolve_table
 from heatbench.model.surrogate.cases import DESCRIPTORS, HEATING, Cases, Climate, Runs
+from heatbench.model.surrogate.categories import text_cells, unified
 
 FEWEST_RUNS = 12
 MOST_RUNS = 200_000
@@ -30,7 +31,9 @@ _NOT_AN_INPUT = re.compile(
     r"kwh|mwh|btu|energy|consum|emission|unmet|warning|synthetic|sha256|unnamed|(heat|cool)(ing)?_?(load|demand)"
     r"|conditioned|capacity|^output_"
     r"|(^|_)(gj|mj|eui|peak|demand|gas|electricity|cost|time|status|failure|log|basis|fidelity|id|index|name"
-    r"|notes?|fold|split)(_|$)|^(case|run|no|row|heating|cooling|column_1|y\d*)$"
+    r"|notes?|remarks?|comments?|description|timestamp|fold|split)(_|$)"
+    r"|^((case|run|sample|trial|job|simulation|iteration)(_(no|nr|number))?|no|nr|row|(run_)?date)$"
+    r"|^(heating|cooling|column_1|y\d*|)$"
 )
 
 
@@ -116,17 +119,16 @@ def _holds_numbers(table: pd.DataFrame, column: str) -> bool:
 
 def _read_input(table: pd.DataFrame, name: str, column: str) -> pd.Series:
     if name not in _KNOWN_TEXT and (name in _KNOWN_INPUTS or _holds_numbers(table, column)):
-        return numbers(table, column, allow_empty=False)
-    text = table[column].astype("str").str.strip()
-    if (empty := text.isna() | (text == "")).any():
-        raise InputError(f"{cell_place(table, column, empty)} gives no value. Fill it in or remove the row.")
+        values = numbers(table, column, allow_empty=False)
+        if name == "floor_area_m2" and (values <= 0).any():
+            raise InputError(f"{cell_place(table, column, values <= 0)} is not above 0. Give the floor area in m2.")
+        return values
+    text = text_cells(table, column, allow_empty=False)
     if name != "climate" and not column_key(name).startswith("heating") and text.nunique() > MOST_TERMS:
         raise InputError(
             f"{place(table)}: {column}: over {MOST_TERMS} categories. Name the input columns with --input."
         )
-    if "provenance" in table.attrs:
-        return text
-    return text.groupby(text.str.casefold()).transform("first")
+    return text if "provenance" in table.attrs else unified(text)
 
 
 def _cases(table: pd.DataFrame, values: pd.DataFrame, find_climate: ClimateFinder) -> Cases:
@@ -151,6 +153,13 @@ def _cases(table: pd.DataFrame, values: pd.DataFrame, find_climate: ClimateFinde
 def _climates(table: pd.DataFrame, values: pd.DataFrame, find_climate: ClimateFinder) -> dict[str, Climate]:
     if "climate" not in values:
         return {}
+    # A model keeps one set of descriptors for each climate, so it could not be told others.
+    for key in (key for key in DESCRIPTORS if key in values):
+        if (differs := values[key] != values.groupby("climate")[key].transform("first")).any():
+            raise InputError(
+                f"{place(table, differs.idxmax())}: {key} differs from that of this climate's first row. "
+                "Give each year of weather its own climate name."
+            )
     climates = {}
     for label, name in values["climate"].drop_duplicates().items():
         sha256 = str(table.at[label, "weather_sha256"]) if "weather_sha256" in table else ""

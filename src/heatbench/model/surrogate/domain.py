@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from heatbench.base.columns import cell_place, column_key, find_column, numbers, require_column
-from heatbench.base.errors import InputError, suggest
+from heatbench.base.errors import InputError, placed, suggest
 from heatbench.base.tables import place
 from heatbench.building.catalog import Catalog, built_in_catalog
 from heatbench.building.description import INPUT_NAMES
 from heatbench.model.surrogate.buildings import TEXT_INPUTS, chosen_inputs, resolve_table
 from heatbench.model.surrogate.cases import DESCRIPTORS, Cases, Climate, as_numbers
+from heatbench.model.surrogate.categories import respelled, text_cells
 
 # Gives the climate that a cell names, when the model does not know it.
 ClimateLoader = Callable[[Any], Climate]
@@ -67,7 +69,7 @@ class Domain:
         """A user's table as cases, with what it leaves out filled in."""
         for name in self.required:
             require_column(buildings, name, remedy="The model needs it.")
-        catalog = self.full_catalog()
+        catalog = self.full_catalog
         table = self._whole_buildings(buildings, catalog) if catalog else self._plain_inputs(buildings)
         climates: dict[str, Climate] = {}
         if self.climates:
@@ -91,6 +93,7 @@ class Domain:
                 flags[~cases.table[name].isin(self.levels[name]).to_numpy()] += f"{name} "
         return np.array([text.strip() for text in flags], dtype=object)
 
+    @cached_property
     def full_catalog(self) -> Catalog | None:
         """The study's programs and envelopes, and the built-in ones that it did not use."""
         if self.catalog is None:
@@ -106,8 +109,11 @@ class Domain:
         given = pd.DataFrame(index=buildings.index)
         for name in INPUT_NAMES:
             if column := find_column(buildings, name):
-                read = _text if name in TEXT_INPUTS else numbers
+                read = text_cells if name in TEXT_INPUTS else numbers
                 given[name] = read(buildings, column, allow_empty=name not in self.required)
+        for name, known in (("function", catalog.programs), ("envelope", catalog.envelopes)):
+            if name in given:
+                given[name] = respelled(given[name], known)
         given.attrs = buildings.attrs
         return resolve_table(given, self.fixed, catalog)
 
@@ -121,19 +127,18 @@ class Domain:
             elif name in self.levels:
                 table[name] = self._category(buildings, column, self.levels[name])
             else:
-                read = _text if name in TEXT_INPUTS else numbers
+                read = text_cells if name in TEXT_INPUTS else numbers
                 table[name] = read(buildings, column, allow_empty=False)
                 if as_numbers(table[name]) is None:
                     raise InputError(f"{place(buildings)}: {column}: not all are dates. Write them as MM-DD.")
         return table.reset_index(drop=True)
 
     def _category(self, buildings: pd.DataFrame, column: str, known: list[str]) -> pd.Series:
-        text = _text(buildings, column, allow_empty=False)
-        spelled = text.where(text.isin(known), text.str.casefold().map({k.casefold(): k for k in known}))
-        if (unknown := spelled.isna()).any():
+        text = respelled(text_cells(buildings, column, allow_empty=False), known)
+        if (unknown := ~text.isin(known)).any():
             remedy = suggest(text[unknown].iloc[0], known)
             raise InputError(f"{cell_place(buildings, column, unknown)} is not among those trained on. {remedy}")
-        return spelled
+        return text
 
     def _climates_of(
         self, buildings: pd.DataFrame, load_climate: ClimateLoader
@@ -142,24 +147,19 @@ class Domain:
         column = find_column(buildings, "climate")
         if column is None:
             return [next(iter(self.climates))] * len(buildings), self.climates
-        _text(buildings[[column]].map(lambda cell: getattr(cell, "sha256", cell)), column, allow_empty=False)
-        names: dict[Any, str] = {}
-        keys, climates = [], {}
-        for label, cell in buildings[column].items():
-            keys.append(key := getattr(cell, "sha256", None) or str(cell).strip())
-            if key not in names:
-                try:
-                    names[key], climate = self._climate(key, cell, load_climate)
-                except InputError as error:
-                    raise InputError(f"{place(buildings, label)}: {error}") from None
-                climates[names[key]] = climate
-        return [names[key] for key in keys], climates
+        # A cell may hold a whole year of weather, which its hash stands for.
+        cells = buildings[[column]].map(lambda cell: getattr(cell, "sha256", cell))
+        keys = respelled(text_cells(cells, column, allow_empty=False), self.climates)
+        names, climates = {}, {}
+        for label, key in keys.drop_duplicates().items():
+            with placed(f"{place(buildings, label)}: "):
+                names[key], climate = self._climate(key, buildings.at[label, column], load_climate)
+            climates[names[key]] = climate
+        return keys.map(names).tolist(), climates
 
     def _climate(self, key: str, cell: Any, load_climate: ClimateLoader) -> tuple[str, Climate]:
-        alike = [name for name in self.climates if name.casefold() == key.casefold()]
-        if key in self.climates or len(alike) == 1:
-            name = key if key in self.climates else alike[0]
-            return name, self.climates[name]
+        if key in self.climates:
+            return key, self.climates[key]
         if "hdd_k_d" not in self.columns:
             raise InputError(f"climate: {key!r} is not among those trained on. {suggest(key, self.climates)}")
         try:
@@ -186,11 +186,3 @@ def _refuse_misspelt_inputs(buildings: pd.DataFrame) -> None:
                 f"{place(buildings)}: column {keys[key]!r} looks like the input {name}. "
                 "Give it that name and unit, or a name unlike it."
             )
-
-
-def _text(table: pd.DataFrame, column: str, *, allow_empty: bool) -> pd.Series:
-    text = table[column].astype("str").str.strip()
-    text = text.mask(text == "")
-    if not allow_empty and text.isna().any():
-        raise InputError(f"{cell_place(table, column, text.isna())} gives no value. Fill it in or remove the row.")
-    return text

@@ -49,7 +49,7 @@ def described(sheet: Sheet, options: RatingOptions, domain: Domain) -> pd.DataFr
             inputs[name] = sheet.text_or_column(given.get(name), name)
         elif name not in inputs:
             inputs[name] = sheet.number_or_column(given.get(name), name, name)
-    if catalog := domain.full_catalog():
+    if catalog := domain.full_catalog:
         families = _vintages(catalog.envelopes)
         if inputs["envelope"].str.lower().isin(families).any():
             years = sheet.number_or_column(options.year_built, "--year-built", *_YEAR_COLUMNS)
@@ -60,7 +60,7 @@ def described(sheet: Sheet, options: RatingOptions, domain: Domain) -> pd.DataFr
 
 
 def _functions(sheet: Sheet, given: Any, options: RatingOptions, domain: Domain) -> pd.Series:
-    catalog = domain.full_catalog()
+    catalog = domain.full_catalog
     known = list(catalog.programs) if catalog else domain.levels.get("function", [])
     meanings = {column_key(kind): function for function in known for kind in (*USUAL_TYPES.get(function, ()), function)}
     for kind, function in _function_map(options.function_map).items():

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heatbench.base.progress import progress
 from heatbench.building.catalog import DEFAULTS, resolve_building
 from heatbench.building.description import Building
 from heatbench.model.surrogate.cases import HEATING
@@ -15,7 +16,7 @@ from heatbench.model.surrogate.rating import peers
 
 # Added to heating before taking ratios, which mean nothing where it is near zero.
 SOFTENING_KWH_M2 = 3.0
-_CHUNK_PEER_SETS = 200
+_CHUNK_PEER_SETS = 16
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Simulator:
 
     def resolve(self, row: dict[str, Any]) -> Building:
         given = {name: value for name, value in row.items() if name != "climate" and pd.notna(value)}
-        return resolve_building(self.model.domain.fixed | given, self.model.domain.full_catalog())
+        return resolve_building(self.model.domain.fixed | given, self.model.domain.full_catalog)
 
     def predict(self, buildings: pd.DataFrame) -> pd.DataFrame:
         table = buildings.assign(wwr=pd.Series(buildings.get("wwr"), index=buildings.index).fillna(self.default("wwr")))
@@ -62,16 +63,21 @@ class Simulator:
         sets = coarse.groupby(list(coarse.columns), dropna=False, sort=False).ngroup().to_numpy()
         centres = coarse.iloc[np.unique(sets, return_index=True)[1]]
         ratios = []
-        for start in range(0, len(centres), _CHUNK_PEER_SETS):
-            tables = []
-            for row in centres.iloc[start : start + _CHUNK_PEER_SETS].to_dict("records"):
-                centre = self.resolve(row)
-                others = peers.peers_of(centre, [name for name, value in row.items() if pd.notna(value)])
-                tables.append(pd.concat([pd.DataFrame([centre.inputs()]), others]).assign(climate=row["climate"]))
-            heating = self.predict(pd.concat(tables, ignore_index=True))[HEATING].to_numpy()
-            softened = heating.reshape(len(tables), -1) + SOFTENING_KWH_M2
-            ratios.append(softened[:, 1:] / softened[:, :1])
+        with progress("Predicting their peers", len(centres)) as advance:
+            for start in range(0, len(centres), _CHUNK_PEER_SETS):
+                ratios.append(self._ratios_round(centres.iloc[start : start + _CHUNK_PEER_SETS]))
+                advance(len(ratios[-1]))
         return np.concatenate(ratios) * np.exp(peers.UNMODELLED_SPREAD * draws), sets
+
+    def _ratios_round(self, centres: pd.DataFrame) -> np.ndarray:
+        tables = []
+        for row in centres.to_dict("records"):
+            centre = self.resolve(row)
+            others = peers.peers_of(centre, [name for name, value in row.items() if pd.notna(value)])
+            tables.append(pd.concat([pd.DataFrame([centre.inputs()]), others]).assign(climate=row["climate"]))
+        heating = self.predict(pd.concat(tables, ignore_index=True))[HEATING].to_numpy()
+        softened = heating.reshape(len(tables), -1) + SOFTENING_KWH_M2
+        return softened[:, 1:] / softened[:, :1]
 
     def kinds(self, buildings: pd.DataFrame) -> pd.Series:
         kinds = pd.Series(buildings.get("function"), index=buildings.index, dtype="str").fillna("")
