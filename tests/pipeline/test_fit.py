@@ -119,7 +119,9 @@ def test_someone_elses_table_is_fitted_by_the_process_alone():
     generator = np.random.default_rng(0)
     table = pd.DataFrame({"insulation_mm": generator.uniform(20, 300, 50), "roof": ["flat", "pitched"] * 25})
     table["heating_kwh_m2"] = 30 + 9000 / (40 + table["insulation_mm"]) + 15 * (table["roof"] == "flat")
+    table.loc[1, "roof"] = "piched"
     result = heatbench.fit(table)
+    assert "Only one run has roof 'piched'" in result.account[1]
     predicted = result.predict(pd.DataFrame({"insulation_mm": [110], "roof": ["flat"]}))
     assert predicted["heating_kwh_m2"].item() == pytest.approx(105, rel=0.01)
     assert "Gaussian process alone" in result.account[-1]
@@ -132,3 +134,11 @@ def test_a_corpus_with_holes_exits_2_with_one_line(folder, cli):
     result = cli("fit", folder)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "--allow-failed" in result.stderr
+
+
+def test_what_fit_returned_serves_as_a_model_and_another_surrogate_can_be_named(fitted):
+    office = {"climate": "Harbin", "function": "office", "floor_area_m2": 3000, "wwr": 0.25}
+    by_result, by_folder = (heatbench.predict(model=m, surrogate="paper", **office) for m in (fitted, fitted.folder))
+    pd.testing.assert_frame_equal(by_result, by_folder)
+    with pytest.raises(InputError, match="is hybrid, not 'paper'"):
+        heatbench.predict(model=fitted.model, surrogate="paper", **office)

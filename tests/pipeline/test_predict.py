@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -108,3 +109,21 @@ def test_one_building_from_the_command_line_loads_neither_pymc_nor_the_engine():
     assert "heating_high_kwh_m2" in result.stdout
     assert "pandas" in imported
     assert not imported & {"pymc", "pytensor", "pyenergyplus", "honeybee", "xgboost", "pvlib"}
+
+
+def test_names_are_known_in_full_width_letters_and_with_a_period(model):
+    typed = offices(climate=["\uff28arbin", "Harbin."], function=["office.", "\uff4fffice"])
+    assert model.predict(typed)["heating_kwh_m2"].to_numpy() == pytest.approx(
+        model.predict(offices(wwr=[0.25]))["heating_kwh_m2"].item()
+    )
+
+
+def test_one_weather_folder_may_be_given_without_a_list(model, chicago_epw, tmp_path):
+    shutil.copy(chicago_epw, tmp_path / "Home.epw")
+    assert model.predict(offices(climate=["Home"]), weather_dirs=str(tmp_path))["heating_kwh_m2"].item() > 0
+
+
+def test_a_buildings_heating_does_not_depend_on_the_rest_of_a_large_table(model):
+    many = offices(floor_area_m2=np.geomspace(100, 100_000, 300))
+    together = model.predict(many)["heating_kwh_m2"][::37]
+    assert together.to_numpy() == pytest.approx(model.predict(many[::37])["heating_kwh_m2"].to_numpy(), rel=1e-5)

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from heatbench.base.columns import find_column, with_columns
 from heatbench.base.files import PathLike
+from heatbench.base.progress import progress
 from heatbench.base.tables import TableSource, read_table, refuse_overwrite, write_csv
 from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.model.surrogate.rating.options import RatingOptions
 from heatbench.model.surrogate.rating.rate import rate
+from heatbench.pipeline.predict import as_model, weather_base
 
 
 def benchmark(
@@ -34,13 +35,11 @@ def benchmark(
     if out is not None:
         refuse_overwrite(out, buildings, own["function_map"], options.get("climate"))
     table = read_table(buildings, as_text=True)
-    model = getattr(model, "model", model)  # what `fit` returned
-    fitted = model if isinstance(model, HeatingModel) else HeatingModel.load(model)
-    # A path in a file is relative to that file; one typed as an option, to the current folder.
     climate = options.get("climate")
-    in_file = isinstance(buildings, str | Path) and (climate is None or find_column(table, str(climate)))
-    relative_to = Path(str(buildings)).expanduser().parent if in_file else Path()
-    added, account = rate(table, fitted, RatingOptions(**own, inputs=options), level, weather_dirs, relative_to)
+    relative_to = weather_base(buildings, climate_in_table=climate is None or bool(find_column(table, str(climate))))
+    asked = RatingOptions(**own, inputs=options)
+    with progress("Rating the buildings"):
+        added, account = rate(table, as_model(model), asked, level, weather_dirs, relative_to)
     result = with_columns(buildings if isinstance(buildings, pd.DataFrame) else table, added.round(2))
     result.attrs["account"] = account
     if out is not None:

@@ -33,19 +33,33 @@ def predict(
     Inputs given as keywords describe one building, or supply a column that the table lacks. `model` is a
     fitted model or its results folder, in which `surrogate` names one; by default it is the shipped model.
     """
-    if out is not None:
-        refuse_overwrite(out, buildings)
-    model = getattr(model, "model", model)  # what `fit` returned
-    fitted = model if isinstance(model, HeatingModel) else load_model(model, surrogate)
+    fitted = as_model(model, surrogate)
     inputs = {_input_name(fitted, name): value for name, value in inputs.items()}
+    if out is not None:
+        refuse_overwrite(out, buildings, inputs.get("climate"))
     table = _one_building(fitted, inputs) if buildings is None else _with_inputs(buildings, inputs)
-    # A path in a file is relative to that file; one typed as an option, to the current folder.
-    in_file = isinstance(buildings, str | Path) and "climate" not in inputs
-    relative_to = Path(str(buildings)).expanduser().parent if in_file else Path()
+    relative_to = weather_base(buildings, climate_in_table="climate" not in inputs)
     result = fitted.predict(table, level, weather_dirs=weather_dirs, relative_to=relative_to)
     if out is not None:
         write_csv(result, out)
     return result
+
+
+def as_model(source: HeatingModel | PathLike | None, name: str | None = None) -> HeatingModel:
+    """The model that a caller means: itself, what `fit` returned, a results folder, or the shipped one."""
+    model = getattr(source, "model", source)
+    if not isinstance(model, HeatingModel):
+        return load_model(model, name)
+    if name in (None, model.name):
+        return model
+    if folder := getattr(source, "folder", None):
+        return load_model(folder, name)
+    raise InputError(f"surrogate: the model given is {model.name}, not {name!r}. Give the folder that `fit` wrote.")
+
+
+def weather_base(buildings: TableSource | None, *, climate_in_table: bool) -> Path:
+    """A path in a file is relative to that file; one typed as an option, to the current folder."""
+    return Path(buildings).expanduser().parent if climate_in_table and isinstance(buildings, str | Path) else Path()
 
 
 def _input_name(model: HeatingModel, given: str) -> str:

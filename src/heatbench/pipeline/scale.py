@@ -5,10 +5,12 @@ from pathlib import Path
 import pandas as pd
 
 from heatbench.base.files import PathLike
+from heatbench.base.progress import progress
 from heatbench.base.tables import write_csv
 from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.model.surrogate.scale import scale_tables
 from heatbench.model.surrogate.sensitivity import sensitivity_indices
+from heatbench.pipeline.predict import as_model
 
 SCALE_FOLDER = "scale"
 
@@ -22,8 +24,9 @@ def analyse_scale(model: HeatingModel | PathLike | None = None, out: PathLike | 
     written to `out`/scale/NAME.csv. The first four need a model whose study varied the floor area, and the
     last one whose study varied two things.
     """
-    fitted = model if isinstance(model, HeatingModel) else HeatingModel.load(model)
-    tables = scale_tables(fitted) | {"sensitivity": sensitivity_indices(fitted)}
+    fitted = as_model(model)
+    with progress("Varying size and the other factors"):
+        tables = scale_tables(fitted) | {"sensitivity": sensitivity_indices(fitted)}
     tables = {name: table for name, table in tables.items() if len(table)}
     if out is not None:
         for name in _TABLES:

@@ -23,7 +23,7 @@ from heatbench.model.surrogate.storage import read_record, write_record
 OUTSIDE = "outside_training"
 MOST_BUILDINGS = 5_000_000
 
-_CHUNK_BUILDINGS = 10_000
+_CHUNK_BUILDINGS = 5000
 _STORED_KINDS = (
     *(Domain, Catalog, Climate, encoding.Term, paper.PaperModel, paper.Equation),
     *(hybrid.Hybrid, hybrid.PhysicsBase, hybrid.ConstantBase, hybrid.TrainedBase),
@@ -69,7 +69,7 @@ class HeatingModel:
         table = read_table(buildings, as_text=True)
         if not 0 < len(table) <= MOST_BUILDINGS:
             raise InputError(f"{place(table)}: {len(table):,} rows. Give 1 to {MOST_BUILDINGS:,} buildings.")
-        loader = _ClimateLoader([Path(folder) for folder in weather_dirs], Path(relative_to))
+        loader = _CachedClimates(weather_dirs, Path(relative_to))
         parts = []
         with progress("Predicting", len(table)) as advance:
             for start in range(0, len(table), _CHUNK_BUILDINGS):
@@ -113,10 +113,10 @@ class HeatingModel:
         return f"<HeatingModel {self.name} of {', '.join(self.factors)}>"
 
 
-class _ClimateLoader:
+class _CachedClimates:
     """Reads each weather once, however many chunks of buildings name it."""
 
-    def __init__(self, weather_dirs: list[Path], relative_to: Path) -> None:
+    def __init__(self, weather_dirs: Sequence[PathLike], relative_to: Path) -> None:
         self._places: dict[str, Any] = {"weather_dirs": weather_dirs, "relative_to": relative_to}
         self._loaded: dict[str, Climate] = {}
 
