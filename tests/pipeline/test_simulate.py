@@ -127,6 +127,14 @@ def test_a_run_leaves_an_earlier_stress_test_off_its_page(tmp_path):
     assert (tmp_path / "stress.csv").is_file()
 
 
+@pytest.mark.parametrize(("command", "name"), [("simulate", "corpus.csv"), ("traces", "traces.csv")])
+def test_a_users_own_table_in_the_results_folder_is_not_overwritten(tmp_path, command, name):
+    (tmp_path / name).write_text("file,heating\nmine.csv,80\n")
+    with pytest.raises(heatbench.InputError, match="not written by heatbench"):
+        getattr(heatbench, command)(small(), tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
 def test_the_generator_still_gives_the_shipped_corpus(shared, tmp_path):
     shipped = heatbench.load_corpus("paper")
     assert (len(shipped), set(shipped["status"])) == (1620, {"ok"})

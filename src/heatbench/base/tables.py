@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import warnings
 import zipfile
 from collections import Counter
@@ -95,6 +96,15 @@ def refuse_overwrite(output: PathLike, *inputs: object) -> None:
     files = [Path(source).expanduser() for source in inputs if isinstance(source, str | os.PathLike)]
     if Path(output).exists() and any(file.exists() and file.samefile(output) for file in files):
         raise InputError(f"{output}: this is an input, and would be overwritten. Name another output file.")
+
+
+def refuse_foreign(output: Path, *first_columns: str) -> None:
+    """Stop before a table of ours replaces a user's own file that happens to have its name."""
+    if output.is_file() and output.stat().st_size:
+        with output.open(encoding="utf-8-sig", errors="replace") as file:
+            names = re.findall(r"\w+", file.readline(1000))
+        if tuple(names[: len(first_columns)]) != first_columns:
+            raise InputError(f"{output}: not written by heatbench, and would be overwritten. Choose another folder.")
 
 
 def _check_size(path: Path, size: int, limit: int, unit: str) -> None:

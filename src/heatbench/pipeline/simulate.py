@@ -10,7 +10,8 @@ import pandas as pd
 from heatbench.base.errors import InputError, placed
 from heatbench.base.files import PathLike
 from heatbench.base.progress import progress
-from heatbench.sim.corpus import corpus_table, write_corpus
+from heatbench.base.tables import refuse_foreign
+from heatbench.sim.corpus import CORPUS_CSV, corpus_table, write_corpus
 from heatbench.sim.engine import find_engine
 from heatbench.sim.job import Job
 from heatbench.sim.modeller import Generator, Modeller
@@ -56,6 +57,7 @@ class Campaign:
 
     def simulate_cases(self, cases: Sequence[Case], folder: Path) -> pd.DataFrame:
         """Simulate those of the cases that the folder lacks, and make all of them its corpus."""
+        refuse_foreign(folder / CORPUS_CSV, "case_id", "climate")
         with claim(folder):
             time_limit_s = self.study.file.simulation.time_limit_s
             if trial := self.modeller.trial(cases):

@@ -11,7 +11,7 @@ import pandas as pd
 from heatbench.base.errors import HeatbenchError, InputError, suggest
 from heatbench.base.files import PathLike
 from heatbench.base.progress import progress
-from heatbench.base.tables import read_table, write_csv
+from heatbench.base.tables import read_table, refuse_foreign, write_csv
 from heatbench.pipeline.simulate import Campaign
 from heatbench.sim.job import Outcome
 from heatbench.sim.runner import run_jobs
@@ -75,6 +75,7 @@ class TracePlan:
     def record(self, folder: Path) -> pd.DataFrame:
         """Write every trace and the index, and remove the traces that an earlier index listed but this one does not."""
         resources, limit_s = self.campaign.resources, self.campaign.study.file.simulation.time_limit_s
+        refuse_foreign(folder / INDEX_FILE, "file", "climate", "building")
         simulated = 0
         with claim(folder), progress(f"Making {len(self.traces)} traces", len(self.traces)) as advance:
             for recordings in self.batches():

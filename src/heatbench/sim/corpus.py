@@ -19,6 +19,8 @@ from heatbench.study.file import Study
 from heatbench.weather.summary import descriptors
 from heatbench.weather.year import Weather
 
+CORPUS_CSV = "corpus.csv"
+
 _VERSIONED_PACKAGES = ("heatbench", "honeybee-energy", "ladybug-core")
 
 
@@ -65,7 +67,7 @@ def write_corpus(
         if outcome.failure:
             write_log(folder, case_id, outcome)
     CORPUS.write_parquet(folder / CORPUS_FILE, corpus)
-    write_csv(corpus, (folder / CORPUS_FILE).with_suffix(".csv"))
+    write_csv(corpus, folder / CORPUS_CSV)
 
 
 def _result_columns(case: Case, outcome: Outcome) -> dict[str, Any]:

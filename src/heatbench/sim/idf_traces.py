@@ -72,8 +72,9 @@ class ZoneJob:
     def read_result(self, folder: Path) -> dict[str, Any]:
         series, period = Series(folder), self.request.period
         steps, kept = period.with_run_in().steps, slice(-period.steps, None)
+        has_people = self.zone.upper() in series.keys(ZONE_VARIABLES["people"])
         zone = {
-            key: series.last(steps, name, self.zone) if key != "people" or series.keys(name) else np.zeros(steps)
+            key: series.last(steps, name, self.zone) if key != "people" or has_people else np.zeros(steps)
             for key, name in ZONE_VARIABLES.items()
         }
         mode = np.sign(zone["call_w"]) * (np.abs(zone["call_w"]) >= _LEAST_CALL_W)
