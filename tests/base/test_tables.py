@@ -209,3 +209,9 @@ def test_an_input_named_from_the_home_folder_is_not_overwritten(saved, tmp_path,
 def test_csv_is_not_written_under_a_workbooks_name(tmp_path):
     with pytest.raises(InputError, match=r"End the name in \.csv"):
         write_csv(pd.DataFrame({"a": [1]}), tmp_path / "out.XLSX")
+
+
+def test_a_name_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~old.csv").write_text(CLEAN, encoding="utf-8")
+    assert read_table("~old.csv").to_dict("list") == EXPECTED

@@ -19,10 +19,15 @@ _LONGEST_PLAIN_NAME_BYTES = 40  # a trace's file joins four names, and may have 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 
 
+def home_expanded(given: PathLike) -> Path:
+    """With `~/` as the home folder. `Path.expanduser` alone fails on a name such as ~old.csv."""
+    path = Path(given)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
 def typed_path(text: str) -> Path:
     """A path in a study, which may come from Windows or start with `~/`."""
-    path = Path(text.replace("\\", "/"))
-    return path.expanduser() if path.parts[:1] == ("~",) else path
+    return home_expanded(text.replace("\\", "/"))
 
 
 def read_text(path: Path) -> str:

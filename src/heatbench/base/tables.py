@@ -16,7 +16,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike, read_text, replacing
+from heatbench.base.files import PathLike, home_expanded, read_text, replacing
 from heatbench.base.number_text import NUMBER_PATTERN, DecimalMark, decimal_marks_shown, is_missing, to_floats
 from heatbench.base.table_layout import SAMPLE_ROWS, find_header, split_text, without_units_and_totals
 
@@ -44,7 +44,7 @@ def read_table(source: TableSource, *, as_text: bool = False) -> pd.DataFrame:
     """
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
-    path = Path(source).expanduser()
+    path = home_expanded(source)
     if not path.exists() or path.is_dir():
         cause = "a folder, not a table" if path.is_dir() else "no such file"
         raise InputError(f"{path}: {cause}. Give the path of a CSV, TSV, Excel or Parquet file.")
@@ -93,7 +93,7 @@ def decimal_mark(table: pd.DataFrame) -> DecimalMark:
 
 def refuse_overwrite(output: PathLike, *inputs: object) -> None:
     """Stop before an output replaces one of the inputs that are files."""
-    files = [Path(source).expanduser() for source in inputs if isinstance(source, str | os.PathLike)]
+    files = [home_expanded(source) for source in inputs if isinstance(source, str | os.PathLike)]
     if Path(output).exists() and any(file.exists() and file.samefile(output) for file in files):
         raise InputError(f"{output}: this is an input, and would be overwritten. Name another output file.")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, home_expanded
 
 WEATHER_SUFFIXES = (".epw", ".zip")
 
@@ -23,12 +23,12 @@ def cache_folder() -> Path:
 def weather_folders(weather_dirs: Sequence[PathLike] = ()) -> list[Path]:
     """In the order searched: those given, HEATBENCH_WEATHER_DIR, the engine wheel's, and our downloads."""
     given = [weather_dirs] if isinstance(weather_dirs, str | os.PathLike) else weather_dirs
-    folders = [Path(folder).expanduser() for folder in given]
+    folders = [home_expanded(folder) for folder in given]
     for folder in folders:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such weather folder. Check the path.")
     listed = os.environ.get("HEATBENCH_WEATHER_DIR", "").split(os.pathsep)
-    folders += [Path(folder).expanduser() for folder in listed if folder]
+    folders += [home_expanded(folder) for folder in listed if folder]
     if (engine := find_spec("pyenergyplus")) and engine.origin:
         folders.append(Path(engine.origin).parent / "data" / "weather")
     return [*folders, cache_folder()]
