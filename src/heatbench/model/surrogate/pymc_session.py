@@ -21,7 +21,9 @@ def pymc_session() -> Iterator[ModuleType]:
             import pytensor
             from pytensor.compile.mode import Mode
 
-            with pytensor.config.change_flags(cxx="", mode=Mode(linker="py", optimizer="fast_compile")):
+            # These two join sums and products into ones of three terms, which are evaluated element by element.
+            mode = Mode(linker="py", optimizer="fast_compile").excluding("local_add_canonizer", "local_mul_canonizer")
+            with pytensor.config.change_flags(cxx="", mode=mode):
                 yield pymc
     finally:
         logging.disable(disabled_before)
