@@ -142,3 +142,8 @@ def test_what_fit_returned_serves_as_a_model_and_another_surrogate_can_be_named(
     pd.testing.assert_frame_equal(by_result, by_folder)
     with pytest.raises(InputError, match="is hybrid, not 'paper'"):
         heatbench.predict(model=fitted.model, surrogate="paper", **office)
+
+
+def test_a_results_folder_named_like_a_shipped_corpus_is_the_one_fitted(folder, monkeypatch):
+    monkeypatch.chdir(folder.rename(folder.with_name("paper")).parent)
+    assert heatbench.fit("paper").account[0].startswith("Fitted to 45 runs")

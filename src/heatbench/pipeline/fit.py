@@ -111,7 +111,10 @@ def _open(source: TableSource) -> tuple[pd.DataFrame, Path | None, Path | None]:
         home = source.attrs.get("folder")
         return read_table(source), Path(home) if home else None, None
     given = Path(source).expanduser()
-    path = given if given.suffix and not given.is_dir() else corpus_path(source)
+    if (given / CORPUS_FILE).is_file():  # even one that is named like a shipped corpus
+        path = given / CORPUS_FILE
+    else:
+        path = given if given.suffix and not given.is_dir() else corpus_path(source)
     table = read_table(path)
     if "format" in table.attrs:
         CORPUS.check(table.attrs, path)
