@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from heatbench.report.climates import Climates
 from heatbench.report.figures import FULL_WIDTH_IN, label, panels
-from heatbench.report.page import Block, Chart, Details, Notice, Paragraph, Section, Table, number
-from heatbench.report.words import HEATING_LABEL, counted, input_heading, listed, plain
+from heatbench.report.page import Block, Chart, Details, Notice, Paragraph, Section, Table
+from heatbench.report.words import HEATING_LABEL, counted, heating_text, input_heading, listed, plain
 from heatbench.sim.template_notes import template_notes
 
 _MOST_POINTS_PER_CLIMATE = 1500
@@ -48,11 +48,11 @@ def corpus_section(corpus: pd.DataFrame) -> Section:
 
 
 def _method(corpus: pd.DataFrame) -> str:
-    bases = listed(corpus["heating_basis"].dropna().unique())
+    bases, fidelity = listed(corpus["heating_basis"].dropna().unique()), listed(corpus["fidelity"].unique())
+    settings = "with the IDF's own settings" if fidelity == "template" else f"at {fidelity} fidelity"
     return (
         f"{counted(len(corpus), 'case')} in {counted(corpus['climate'].nunique(), 'climate')}, each one "
-        f"year in EnergyPlus at {listed(corpus['fidelity'].unique())} fidelity."
-        + (f" Heating is {bases} per m² of floor in a year." if bases else "")
+        f"year in EnergyPlus {settings}." + (f" Heating is {bases} per m² of floor in a year." if bases else "")
     )
 
 
@@ -60,7 +60,7 @@ def _findings(ok: pd.DataFrame, failed: pd.DataFrame, climates: Climates) -> lis
     if ok.empty:
         return [f"Every run failed ({len(failed):,}), so there are no results. The causes are listed below."]
     median = ok.groupby("climate")["heating_kwh_m2"].median().sort_values(ascending=False)
-    places = [f"{number(value)} kWh/m² in {climates.title(str(name))}" for name, value in median.items()]
+    places = [f"{heating_text(value)} kWh/m² in {climates.title(str(name))}" for name, value in median.items()]
     levels = listed(places) if len(places) <= 3 else f"from {places[-1]} to {places[0]}"
     if failed.empty:
         return [f"Median yearly heating over {counted(len(ok), 'run')} is {levels}. No run failed."]
@@ -96,6 +96,7 @@ def _climate_table(corpus: pd.DataFrame, ok: pd.DataFrame, climates: Climates) -
     table = Table(
         rows.rename(index=climates.title).reset_index(names="Climate"),
         "Finished runs, in kWh/m² a year. Heating degree days have a base of 18.3 °C.",
+        dict.fromkeys(rows, ",.1f") | {"Degree days [K d]": ",.0f", "Runs": ","},
     )
     return Details(f"All {len(rows)} climates", [table]) if climates.caption else table
 

@@ -91,6 +91,7 @@ def _write_log_ticks_plainly(axes: Axes) -> None:
                 axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter(ticker.StrMethodFormatter("{x:,g}"))
             axis.set_minor_formatter(ticker.NullFormatter())
+            axis.set_tick_params(labelsize=7.5)  # so that 10,000 clears 100,000 in a narrow panel
 
 
 @cache

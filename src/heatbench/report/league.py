@@ -60,7 +60,8 @@ def league_section(fit: FitResults, climates: Climates) -> Section:
         blocks.append(
             Chart(
                 "parity",
-                "Predictions for the test runs. The grey bands are errors of 5 % and 10 %." + climates.caption,
+                "Predictions for the test runs. The grey bands are errors of 5 % and 10 %."
+                + (" Grey points are the other climates." if climates.caption else ""),
                 partial(_draw_parities, held_out, list(dict.fromkeys([drawn[0], _rival(drawn)])), climates),
                 (FULL_WIDTH_IN, 3.8),
             )
@@ -76,7 +77,7 @@ def league_section(fit: FitResults, climates: Climates) -> Section:
         )
     blocks.append(Details("Every score", [_all_scores(fit.league)]))
     if len(fit.errors):
-        blocks.append(Details(f"Errors of {best} by climate and size", [_group_scores(fit.errors, best, climates)]))
+        blocks.append(Details(f"Errors of {best} by group", [_group_scores(fit.errors, best, climates)]))
     if len(fit.coefficients):
         blocks.append(Details("The paper's regression: coefficients and sampling", posterior_blocks(fit)))
     return Section("Surrogates", blocks, [_finding(scored, fit.league)])
@@ -99,6 +100,8 @@ def _finding(scored: pd.DataFrame, league: pd.DataFrame) -> str:
     own = league[league["model"] == best].set_index("split")["cv_rmse_pct"].dropna()
     if harder := [f"{number(own[split])} % {where}" for split, where in _HARDER_SPLITS.items() if split in own]:
         text += f" Further from its training runs, {best} has {listed(harder)}."
+    if own.get("new-climate", 0) > GUIDELINE_14_CV_RMSE_PCT:
+        text += " So use it only for the climates that it was trained on."
     if scored["meets_guideline_14"].iloc[0] != "True":
         text += f" {best} misses ASHRAE Guideline 14's limits, so treat what is predicted below as rough."
     return text

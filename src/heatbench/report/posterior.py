@@ -11,15 +11,16 @@ from heatbench.report.figures import COLOURS, FULL_WIDTH_IN, label
 from heatbench.report.fit_results import FitResults
 from heatbench.report.page import Block, Chart, Table
 
+_R_HAT = "R\N{NON-BREAKING HYPHEN}hat"
 _HEADINGS = {
     "model": "Model",
     "term": "Term",
     "mean": "Mean",
-    "low_95": "2.5 %",
-    "high_95": "97.5 %",
-    "r_hat": "R-hat",
+    "low_95": "2.5\N{NO-BREAK SPACE}%",
+    "high_95": "97.5\N{NO-BREAK SPACE}%",
+    "r_hat": _R_HAT,
     "ess": "Effective draws",
-    "standardised_mean": "Mean, standardised",
+    "standardised_mean": "Standardised mean",
     "published": "Published",
 }
 _MOST_TERMS_DRAWN = 12
@@ -35,7 +36,7 @@ def posterior_blocks(fit: FitResults) -> list[Block]:
             " The published values come from the paper's own simulations, and it does not say whether it "
             "standardised heating, so ours are given both ways."
         )
-    blocks: list[Block] = [Table(rows.rename(columns=_HEADINGS), caption, {"R-hat": ".3f", "Effective draws": ",.0f"})]
+    blocks: list[Block] = [Table(rows.rename(columns=_HEADINGS), caption, {_R_HAT: ".3f", "Effective draws": ",.0f"})]
     if len(fit.draws):
         model = fit.draws["model"].iloc[0]
         draws = fit.draws[fit.draws["model"] == model]

@@ -15,8 +15,8 @@ from heatbench.model.surrogate.scale_trend import ANY, PER_1000_M2, PER_DOUBLING
 from heatbench.report.climates import Climates
 from heatbench.report.explorer import explorer
 from heatbench.report.figures import FULL_WIDTH_IN, label, panels
-from heatbench.report.page import Block, Chart, Details, Paragraph, Section, Table, number
-from heatbench.report.words import AREA_LABEL, HEATING_LABEL, input_unit, input_words, listed, plain
+from heatbench.report.page import Block, Chart, Details, Paragraph, Section, Table
+from heatbench.report.words import AREA_LABEL, HEATING_LABEL, heating_text, input_unit, input_words, listed, plain
 
 _ALWAYS_STATED = ("wwr", "activity_w", "envelope", "storeys")
 _MEASURE_UNITS = {
@@ -58,7 +58,8 @@ def scale_sections(model: HeatingModel, tables: Tables, climates: Climates) -> l
         Chart(
             "marginal-change",
             f"What size changes for {_buildings(function)}. Savings are slopes of a smooth trend through "
-            "each curve: a constant plus a power of the floor area.",
+            "each curve: a constant plus a power of the floor area. Where heating is under 1 kWh/m², percentages "
+            f"are of 1 kWh/m².{climates.caption}",
             partial(_draw_changes, tables, function, climates),
             (FULL_WIDTH_IN, 2.9),
         ),
@@ -121,7 +122,7 @@ def _findings(tables: Tables, function: str, climates: Climates) -> list[str]:
         return [f"Size makes next to no difference to the heating per m² of {subject}."]
     size = (
         f"Larger buildings need {'less' if last < first else 'more'} heat per m²: {subject} go from "
-        f"{number(first)} kWh/m² at {small} to {number(last)} at {large}."
+        f"{heating_text(first)} kWh/m² at {small} to {heating_text(last)} at {large}."
     )
     transitions = _rows_of(tables["transitions"], coldest, function).set_index(["measure", "threshold"])
     transition = transitions.sort_index().loc[(PER_1000_M2, _HEADLINE_THRESHOLD_KWH_M2)]
@@ -135,8 +136,8 @@ def _findings(tables: Tables, function: str, climates: Climates) -> list[str]:
     first, last = gaps["gap_kwh_m2"].iloc[[0, -1]]
     return [
         size,
-        f"The gap between {climates.title(coldest)} and {climates.title(gaps['against'].iloc[0])} is "
-        f"{number(first)} kWh/m² at {small} and {number(last)} at {large}.",
+        f"The gap in heating between {climates.title(coldest)} and {climates.title(gaps['against'].iloc[0])} is "
+        f"{heating_text(first)} kWh/m² at {small} and {heating_text(last)} at {large}.",
     ]
 
 

@@ -17,7 +17,7 @@ def sensitivity_section(indices: pd.DataFrame) -> Section:
     """`indices` is sorted with the weightiest factor first."""
     shown = indices.head(_MOST_DRAWN)
     first, *others = indices.nlargest(_MOST_NAMED, "first_order").itertuples()
-    rest = listed(f"{input_words(row.factor)} {100 * row.first_order:.0f} %" for row in others)
+    rest = listed(f"{input_words(row.factor)} {_share(row.first_order)}" for row in others)
     chart = Chart(
         "sensitivity",
         "Sobol indices of the surrogate, with each factor spread evenly over the study's range (floor area "
@@ -28,9 +28,13 @@ def sensitivity_section(indices: pd.DataFrame) -> Section:
     )
     finding = (
         f"What matters most is {input_words(first.factor)}: alone it explains "
-        f"{100 * first.first_order:.0f} % of the variance in heating; {rest}."
+        f"{_share(first.first_order)} of the variance in heating; {rest}."
     )
     return Section("What matters", [chart], [finding])
+
+
+def _share(fraction: float) -> str:
+    return f"{100 * fraction:.0f} %" if fraction >= 0.01 else "under 1 %"
 
 
 def _draw(indices: pd.DataFrame, figure: Figure) -> None:

@@ -124,3 +124,9 @@ def test_off_the_papers_design_constants_are_dropped_and_activity_is_a_number(ta
         "climate=Beijing",
         "climate=Shanghai",
     ]
+
+
+def test_no_published_value_stands_beside_a_study_of_other_climates(table, sampled):
+    runs = read_runs(table.replace({"climate": {"Beijing": "Oslo"}}))
+    models = {"paper": PaperModel.fit(runs)}
+    assert summarise(sampled[1].query("model == 'paper'"), models, runs)["published"].isna().all()

@@ -20,7 +20,7 @@ GAMMA_PRIOR = 1e-6
 
 _ORDER = ("wwr", "floor_area_m2", "activity_w", "climate", "function")
 # In the paper's order, so that the first one present is the reference group.
-_GROUPS = ("harbin", "beijing", "shanghai", "office", "residential", "commercial")
+PAPER_GROUPS = ("harbin", "beijing", "shanghai", "office", "residential", "commercial")
 _ACTIVITY_LEVELS_W = [100, 150, 200]
 # The logs of near-zero heating would outweigh all other rows. Where there are such rows, heating is shifted
 # by one of these shares of its mean, if that clearly helps the fit.
@@ -128,4 +128,4 @@ def response(heating_kwh_m2: np.ndarray, log_shift_kwh_m2: float | None) -> np.n
 
 def _group_rank(term: Term) -> int:
     group = str(term.category).casefold()
-    return (*_GROUPS, group).index(group)
+    return (*PAPER_GROUPS, group).index(group)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from heatbench.model.surrogate.cases import Runs
-from heatbench.model.surrogate.paper import COEFFICIENT_PRIOR_PRECISION, GAMMA_PRIOR, PaperModel, response
+from heatbench.model.surrogate.paper import COEFFICIENT_PRIOR_PRECISION, GAMMA_PRIOR, PAPER_GROUPS, PaperModel, response
 from heatbench.model.surrogate.pymc_session import pymc_session
 
 CHAINS = 3
@@ -71,11 +71,10 @@ def sample_posteriors(models: Mapping[str, PaperModel], runs: Runs, seed: int) -
 def summarise(draws: pd.DataFrame, models: Mapping[str, PaperModel], runs: Runs) -> pd.DataFrame:
     """A row for each model and term: its posterior, R-hat, effective sample size and published value."""
     groups = next(iter(models.values())).equation.groups
-    references = {group.casefold() for name in ("climate", "function") for group in groups.get(name, ())}
+    present = {group.casefold() for name in ("climate", "function") for group in groups.get(name, ())}
     symbols = {term: f"beta_{index}" for index, term in enumerate(_PAPER_TERMS)} | {"precision": "precision"}
-    for name, reference in (("climate", "harbin"), ("function", "office")):
-        if reference not in references:
-            symbols = {term: symbol for term, symbol in symbols.items() if not term.startswith(name)}
+    # The paper's values say nothing of a study with other climates or functions.
+    symbols = symbols if present == set(PAPER_GROUPS) else {}
     rows = []
     with pymc_session() as pm:
         for (name, term), values in draws.groupby(["model", "term"], sort=False)["value"]:

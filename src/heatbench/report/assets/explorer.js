@@ -7,7 +7,7 @@
   const margin = { left: 46, right: 26, top: 26, bottom: 44 };
   const last = areas.length - 1;
   const whole = (value) => Math.round(value).toLocaleString("en");
-  const heat = (value) => (value < 100 ? value.toFixed(1) : whole(value));
+  const heat = (value) => value.toFixed(1);
 
   function add(tag, attributes, text = "") {
     const node = svg.appendChild(document.createElementNS(svg.namespaceURI, tag));
