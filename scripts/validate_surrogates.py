@@ -2,8 +2,8 @@
 
     python scripts/validate_surrogates.py RESULTS
 
-RESULTS holds results folders named paper, fresh, fresh-reference and new-climates. The first is the built-in
-study; the others are in scripts/studies.
+RESULTS holds results folders named paper, fresh, fresh-reference, storeys and new-climates. The first is the
+built-in study; the others are in scripts/studies.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from heatbench.model.surrogate.metrics import score
 from heatbench.model.surrogate.splits import shuffled_places
 from heatbench.pipeline.fit import stored_climate
 
+SCORED_ON = {"fresh runs": "fresh", "fresh `reference` runs": "fresh-reference", "other storey counts": "storeys"}
 FEW_RUNS = 81
 SEEDS = 5
 RUNS_IN_NEW_CLIMATE = 20
@@ -51,7 +52,7 @@ def papers_climates(results: Path) -> None:
     paper, fresh = runs_in(results / "paper"), runs_in(results / "fresh")
     heading("Trained on the paper's corpus", "Scored on", "Model")
     models = {name: fit(paper, 0) for name, fit in BUILT_IN.items()}
-    for label, folder in (("fresh runs", "fresh"), ("fresh `reference` runs", "fresh-reference")):
+    for label, folder in SCORED_ON.items():
         if not (results / folder / CORPUS_FILE).exists():
             print(f"| {label} | not simulated | | | | |")
             continue
@@ -59,7 +60,7 @@ def papers_climates(results: Path) -> None:
         for name, model in models.items():
             row(runs.heating_kwh_m2, model.predict(runs.cases, 0.9), label, f"`{name}`")
         row(runs.heating_kwh_m2, physics_alone(models["hybrid"].base, runs), label, "physics model alone")
-        by_name = load_model().predict(runs.cases.table[list(paper.cases.factors)])
+        by_name = load_model().predict(runs.cases.table[[*paper.cases.factors, "storeys"]])
         row(runs.heating_kwh_m2, Prediction(*by_name[list(PREDICTED_COLUMNS)].to_numpy().T), label, "shipped, by name")
 
     heading(f"`hybrid` from {FEW_RUNS} runs of the corpus, on the fresh runs", "Seed")

@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -127,3 +128,20 @@ def test_a_buildings_heating_does_not_depend_on_the_rest_of_a_large_table(model)
     many = offices(floor_area_m2=np.geomspace(100, 100_000, 300))
     together = model.predict(many)["heating_kwh_m2"][::37]
     assert together.to_numpy() == pytest.approx(model.predict(many[::37])["heating_kwh_m2"].to_numpy(), rel=1e-5)
+
+
+def test_runs_of_one_storey_do_not_vouch_for_three_of_the_same_area(model):
+    predicted = model.predict(offices(floor_area_m2=100, storeys=[3])).iloc[0]
+    assert predicted["heating_low_kwh_m2"] < 292.7 < predicted["heating_high_kwh_m2"]  # what EnergyPlus gives
+
+
+def test_a_model_of_the_first_format_keeps_the_kernel_that_it_was_fitted_with(model, tmp_path):
+    model.save(path := tmp_path / "m.npz")
+    with np.load(path) as stored:
+        arrays = dict(stored)
+    outline = json.loads(arrays["outline"].tobytes()) | {"format_version": 1}
+    del outline["record"]["fields"]["items"]["surrogate"]["fields"]["items"]["base"]["fields"]["items"][
+        "sizes_per_storey"
+    ]
+    np.savez(path, **arrays | {"outline": np.frombuffer(json.dumps(outline).encode(), np.uint8)})
+    assert heatbench.load_model(path).surrogate.base.sizes_per_storey == 0

@@ -19,7 +19,7 @@ FIT_FILE = MODELS_FOLDER / "fit.json"
 
 DRAWS = Format("posterior draws", 1)
 FIT = Format("fit", 1)
-MODEL = Format("surrogate", 1)
+MODEL = Format("surrogate", 2)
 
 
 def model_path(folder: Path, name: str) -> Path:

@@ -29,6 +29,8 @@ _USUAL_ROOT_HEATING = 10
 _USUAL_SHAPE_FACTOR_M2_M3 = 0.3
 _SHAPE_FACTOR_LIMITS_M2_M3 = (0.1, 0.8)
 _WOBBLE_LOG_AREA = 0.6
+# Another storey count is another geometry, with a wobble of its own. This is more than any two areas lie apart.
+_SIZES_PER_STOREY = 30.0
 # What is left to correct of a model that is already trained.
 _REFINING_SHARE = 1 / 3
 
@@ -42,6 +44,7 @@ class Baseline:
     trend: np.ndarray
     # The usual correction to each case, in root kWh/m2. The process works in these units.
     unit: np.ndarray
+    sizes: np.ndarray
     wobble: np.ndarray
 
 
@@ -49,13 +52,15 @@ class Baseline:
 class PhysicsBase:
     coefficients: dict[str, float]
     functions: list[str]
+    # A model stored in format 1 lacks this, and was fitted with 0.
+    sizes_per_storey: float = 0.0
 
     @classmethod
     def fit(cls, runs: Runs, seed: int) -> Self:
         from heatbench.model.surrogate.physics import Physics
 
         physics = Physics.fit(*_physics_inputs(runs.cases), runs.heating_kwh_m2, seed=seed)
-        return cls(dict(physics.coefficients), sorted(runs.cases.table["function"].unique()))
+        return cls(dict(physics.coefficients), sorted(runs.cases.table["function"].unique()), _SIZES_PER_STOREY)
 
     def baseline(self, cases: Cases) -> Baseline:
         from heatbench.model.surrogate.physics import Physics
@@ -67,7 +72,8 @@ class PhysicsBase:
             cases.table["shape_factor_m2_m3"].to_numpy().clip(*_SHAPE_FACTOR_LIMITS_M2_M3) / _USUAL_SHAPE_FACTOR_M2_M3
         )
         features = building_features(cases, monthly, self.functions)
-        return Baseline(root, features, trend, _USUAL_CORRECTION * exposure**0.5, exposure**1.5)
+        sizes = _sizes(cases) + self.sizes_per_storey * cases.table["storeys"].to_numpy()
+        return Baseline(root, features, trend, _USUAL_CORRECTION * exposure**0.5, sizes, exposure**1.5)
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,7 @@ class ConstantBase:
         features = encode(cases.table, self.terms)
         ones = np.ones(len(cases))
         trend = np.column_stack([ones, features / 3])
-        return Baseline(self.root_heating * ones, features, trend, self.unit * ones, ones)
+        return Baseline(self.root_heating * ones, features, trend, self.unit * ones, _sizes(cases), ones)
 
 
 @dataclass(frozen=True)
@@ -150,6 +156,11 @@ def _physics_inputs(cases: Cases) -> tuple[pd.DataFrame, list["Forcing"], Catalo
     )
 
 
+def _sizes(cases: Cases) -> np.ndarray:
+    area_m2 = cases.table["floor_area_m2"].to_numpy() if "floor_area_m2" in cases.table else np.ones(len(cases))
+    return np.log(area_m2.clip(min=1)) / _WOBBLE_LOG_AREA
+
+
 def _climate_keys(cases: Cases) -> list[str]:
     if not cases.climates:
         return [""] * len(cases)
@@ -160,6 +171,5 @@ def _points(cases: Cases, baseline: Baseline, known_climates: list[str]) -> Poin
     keys = _climate_keys(cases)
     groups = {key: -1 - index for index, key in enumerate(dict.fromkeys(keys))}
     groups |= {key: index for index, key in enumerate(known_climates)}
-    area_m2 = cases.table["floor_area_m2"].to_numpy() if "floor_area_m2" in cases.table else np.ones(len(cases))
-    sizes = np.log(area_m2.clip(min=1)) / _WOBBLE_LOG_AREA
-    return Points(baseline.features, baseline.trend, np.array([groups[key] for key in keys]), sizes, baseline.wobble)
+    numbers = np.array([groups[key] for key in keys])
+    return Points(baseline.features, baseline.trend, numbers, baseline.sizes, baseline.wobble)

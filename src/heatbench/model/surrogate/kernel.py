@@ -20,7 +20,7 @@ class Points:
     trend: np.ndarray
     # Equal within a climate. Negative for a climate that the process was not fitted to.
     groups: np.ndarray
-    # Log floor area, in units over which the wobble decays by a factor e.
+    # Log floor area, in units over which the wobble decays by a factor e. Each storey count has its own stretch.
     sizes: np.ndarray
     # The wobble's relative amplitude.
     wobble: np.ndarray
