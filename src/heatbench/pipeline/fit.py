@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from heatbench.base.columns import column_key
 from heatbench.base.corpus import CORPUS, CORPUS_FILE, SHIPPED_FOLDER, stored_weather_path
 from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.plugins import import_reference
 from heatbench.base.progress import progress
 from heatbench.base.tables import TableSource, read_table, refuse_overwrite, write_csv
@@ -71,7 +71,7 @@ def fit(
     """
     entrants = _entrants(surrogates)
     table, home, default_out = _open(source)
-    folder = default_out if out is None else Path(out).expanduser()
+    folder = default_out if out is None else home_expanded(out)
     if folder:
         _check_destination(folder, source)
     find_climate = partial(stored_climate, [place for place in (home, folder) if place])
@@ -110,7 +110,7 @@ def _open(source: TableSource) -> tuple[pd.DataFrame, Path | None, Path | None]:
     if isinstance(source, pd.DataFrame):
         home = source.attrs.get("folder")
         return read_table(source), Path(home) if home else None, None
-    given = Path(source).expanduser()
+    given = home_expanded(source)
     if (given / CORPUS_FILE).is_file():  # even one that is named like a shipped corpus
         path = given / CORPUS_FILE
     else:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from heatbench.base.columns import column_key, find_column
 from heatbench.base.errors import InputError, suggest
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.tables import TableSource, read_table, refuse_overwrite, write_csv
 from heatbench.model.surrogate.heating_model import HeatingModel
 
@@ -59,7 +59,7 @@ def as_model(source: HeatingModel | PathLike | None, name: str | None = None) ->
 
 def weather_base(buildings: TableSource | None, *, climate_in_table: bool) -> Path:
     """A path in a file is relative to that file; one typed as an option, to the current folder."""
-    return Path(buildings).expanduser().parent if climate_in_table and isinstance(buildings, str | Path) else Path()
+    return home_expanded(buildings).parent if climate_in_table and isinstance(buildings, str | Path) else Path()
 
 
 def _input_name(model: HeatingModel, given: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from heatbench.base.corpus import CORPUS, CORPUS_FILE
 from heatbench.base.errors import InputError
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.formats import Format
 from heatbench.base.progress import progress
 from heatbench.model.forecast.stress_tables import SCORES_CSV
@@ -28,7 +28,7 @@ def write_report(folder: PathLike = "results", *, stress: bool = True) -> Path:
     leaves out any stress test that the folder holds.
     """
     # Each stage's code is imported only if it ran, so that a report of a corpus alone is quick.
-    folder = Path(folder).expanduser()
+    folder = home_expanded(folder)
     with progress("Reading the results"):
         corpus = CORPUS.read_parquet(folder / CORPUS_FILE) if (folder / CORPUS_FILE).is_file() else None
         sections = [] if corpus is None else [corpus_section(corpus)]

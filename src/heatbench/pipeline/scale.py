@@ -1,10 +1,8 @@
 """`analyse_scale`: the curves, transition sizes, benchmark tables and sensitivity indices of a model."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.progress import progress
 from heatbench.base.tables import write_csv
 from heatbench.model.surrogate.heating_model import HeatingModel
@@ -30,7 +28,7 @@ def analyse_scale(model: HeatingModel | PathLike | None = None, out: PathLike | 
     tables = {name: table for name, table in tables.items() if len(table)}
     if out is not None:
         for name in _TABLES:
-            path = Path(out).expanduser() / SCALE_FOLDER / f"{name}.csv"
+            path = home_expanded(out) / SCALE_FOLDER / f"{name}.csv"
             if name in tables:
                 write_csv(tables[name], path)
             elif path.is_file():

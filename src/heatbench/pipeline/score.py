@@ -7,7 +7,7 @@ import pandas as pd
 
 from heatbench.base.columns import cell_place, find_column, numbers, require_column
 from heatbench.base.errors import InputError, suggest
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.tables import TableSource, place, read_table, refuse_overwrite
 from heatbench.model.surrogate import files
 from heatbench.model.surrogate.cases import HEATING, PREDICTED_COLUMNS
@@ -24,7 +24,7 @@ def score(predictions: TableSource, corpus: PathLike, *, name: str | None = None
     `heating_low_kwh_m2` and `heating_high_kwh_m2`. Every run that a split holds out must be predicted.
     Returns the league's new rows, under `name`: by default the file's.
     """
-    folder = Path(corpus).expanduser()
+    folder = home_expanded(corpus)
     if not (folder / files.FIT_FILE).is_file():
         raise InputError(f"{folder}: no splits here. Run `heatbench fit` first, and give the folder it wrote.")
     name = name or ("outside" if isinstance(predictions, pd.DataFrame) else Path(predictions).stem)

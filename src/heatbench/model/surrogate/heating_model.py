@@ -11,7 +11,7 @@ import pandas as pd
 from heatbench.base.columns import with_columns
 from heatbench.base.corpus import SHIPPED_FOLDER
 from heatbench.base.errors import InputError, suggest
-from heatbench.base.files import PathLike
+from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.progress import progress
 from heatbench.base.tables import TableSource, place, read_table
 from heatbench.building.catalog import Catalog
@@ -41,7 +41,7 @@ class HeatingModel:
     @classmethod
     def load(cls, folder: PathLike | None = None, name: str | None = None) -> Self:
         """The model that `fit` left in a results folder, or the shipped one. By default, the best there."""
-        path = SHIPPED_FOLDER if folder is None else Path(folder).expanduser()
+        path = SHIPPED_FOLDER if folder is None else home_expanded(folder)
         if path.suffix != ".npz" or path.is_dir():
             if not (path / files.FIT_FILE).is_file():
                 raise InputError(f"{path}: no fitted model here. Give a folder that `heatbench fit` wrote.")

@@ -48,7 +48,7 @@ def _heating_wh_m2(blocks: tuple[np.ndarray, ...], hours: np.ndarray) -> np.ndar
 
     # The first call after an install compiles for some seconds.
     loading = nullcontext() if run_year.signatures else progress("Loading the physics model")
-    with loading, ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as pool:
+    with loading, ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
         list(pool.map(run, range(0, len(heating_wh_m2), _BLOCKS_PER_TASK)))
     return heating_wh_m2
 
