@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from heatbench import load_corpus
+from heatbench.base.array_files import write_record
 from heatbench.base.corpus import CORPUS, SHIPPED_FOLDER
 from heatbench.model.surrogate import files
 from heatbench.model.surrogate.cases import Climate
@@ -22,7 +23,6 @@ from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.model.surrogate.hybrid import Hybrid
 from heatbench.model.surrogate.paper import PaperModel
 from heatbench.model.surrogate.shipped import CLIMATES, CLIMATES_PATH
-from heatbench.model.surrogate.storage import write_record
 from heatbench.pipeline.fit import stored_climate
 
 STUDIES = ("paper", "climates", "inputs")

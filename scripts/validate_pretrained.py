@@ -1,9 +1,9 @@
-"""Forecast measured rooms from a few days of history, with and without the pretrained trees.
+"""Forecast measured rooms from a few days of history, with and without the pretrained network.
 
-Usage: python scripts/validate_pretrained.py ROOMS_FOLDER [DAYS]
+Usage: python scripts/validate_pretrained.py ROOMS_FOLDER [--days 3] [--chronos amazon/chronos-bolt-small]
 """
 
-import sys
+import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from heatbench.model.forecast.scores import score
 from heatbench.model.forecast.series import Room
 
 DAY = pd.Timedelta(days=1)
-MODELS = ("persistence", "direct-own", "direct-pretrained")
+OURS = "direct-pretrained"
 
 
 def windows(room: Room, days: float, count: int, first_share: float = 0.7) -> Iterator[tuple[Room, Room, np.ndarray]]:
@@ -32,18 +32,27 @@ def windows(room: Room, days: float, count: int, first_share: float = 0.7) -> It
 
 
 def main() -> None:
-    days, errors_k = float(sys.argv[2]) if sys.argv[2:] else 3, {}
-    for name, room in measured_rooms(Path(sys.argv[1])).items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rooms", type=Path)
+    parser.add_argument("--days", type=float, default=3)
+    parser.add_argument("--chronos", metavar="MODEL", help="also score this model from Hugging Face")
+    given = parser.parse_args()
+    models, errors_k = list(map(make_forecaster, ("persistence", "direct-own", OURS))), {}
+    if given.chronos:
+        from chronos_peer import Chronos
+
+        models.insert(2, Chronos(given.chronos))
+    for name, room in measured_rooms(given.rooms).items():
         forecasts = pd.concat(
-            rolling_forecasts(make_forecaster(model).fit([history]), whole, origins)
-            for history, whole, origins in windows(room, days, 8)
-            for model in MODELS
+            rolling_forecasts(model.fit([history]), whole, origins)
+            for history, whole, origins in windows(room, given.days, 8)
+            for model in models
         )
         scores = score(forecasts.reset_index(drop=True), ["model"]).set_index("model")
-        errors_k[name] = {**scores["mae_k"], "Its interval held [%]": scores["coverage_90_pct"][MODELS[-1]]}
+        errors_k[name] = {**scores["mae_k"], "Its interval held [%]": scores["coverage_90_pct"][OURS]}
     table = pd.DataFrame(errors_k).T
-    for model in MODELS[:2]:
-        table[f"Pretrained / {model}"] = table[MODELS[-1]] / table[model]
+    for model in models[:-1]:
+        table[f"Pretrained / {model.name}"] = table[OURS] / table[model.name]
     table.loc["Geometric mean"] = np.exp(np.log(table).mean())
     print_markdown(table, dict.fromkeys(table, ".3f") | {"Its interval held [%]": ".0f"}, "MAE up to 8 h [K]")
 

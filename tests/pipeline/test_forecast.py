@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,23 @@ def test_a_saved_model_forecasts_the_same_with_its_columns_in_another_order(read
     pd.testing.assert_frame_equal(fresh, loaded)
     assert fresh["time"].tolist() == list(pd.date_range(readings["time"].iloc[-1], periods=7, freq="30min")[1:])
     assert fresh["predicted_c"].between(21.7, 22.3).all()
+
+
+def test_a_model_of_three_days_is_saved_and_explained(readings, tmp_path):
+    days = readings.tail(3 * 48)
+    model = forecast.fit(days, tmp_path, temperature="Tair", hvac="Fan", **QUICK)
+    assert "pretrained" in " ".join(model.account)
+    pd.testing.assert_frame_equal(*(forecast.predict(days, model=one) for one in (model, tmp_path)))
+    assert forecast.explain(days, model=tmp_path).importance["mean_shap_k"].iloc[0] > 0.05
+
+
+def test_a_model_of_format_1_forecasts_without_a_network(readings, saved, tmp_path):
+    shutil.copytree(saved[0], tmp_path, dirs_exist_ok=True)
+    content = json.loads((tmp_path / "forecaster.json").read_bytes()) | {"format_version": 1}
+    del content["blind"]["network"], content["planned"]["network"]
+    (tmp_path / "forecaster.json").write_text(json.dumps(content), encoding="utf-8")
+    assert forecast.load_model(tmp_path).blind.learners.pretrained is None
+    assert forecast.predict(readings, model=tmp_path)["predicted_c"].between(21.7, 22.3).all()
 
 
 def test_a_few_latest_readings_are_enough(readings, saved):

@@ -12,11 +12,12 @@ import pandas as pd
 import xgboost
 
 from heatbench.base.errors import InputError
-from heatbench.model import forecast
+from heatbench.model.forecast.direct.pretrained import PRETRAINED_FILE
 from heatbench.model.forecast.stress import Challenge, Round
 from heatbench.model.forecast.stress_entrants import Entrant, featured
 from heatbench.model.forecast.stress_tables import STRESS, stress_path
 from heatbench.pipeline.traces import TRACES_FOLDER
+from heatbench.sim.fingerprint import code_fingerprint
 from heatbench.sim.job import digest
 from heatbench.sim.trace_plan import Trace
 from heatbench.sim.trace_scenarios import TRAINING_HALVES, Trial, Week
@@ -124,6 +125,5 @@ def _file_digest(path: Path) -> str:
 
 @cache
 def _forecasters_fingerprint() -> str:
-    files = Path(forecast.__file__).parent.rglob("*")
-    sources = sorted(path for path in files if path.is_file() and "__pycache__" not in path.parts)
-    return digest(xgboost.__version__, *map(_file_digest, sources))
+    code = (code_fingerprint(f"model/forecast/{folder}*.py") for folder in ("", "direct/", "paper/", "explain/"))
+    return digest(xgboost.__version__, _file_digest(PRETRAINED_FILE), *code)

@@ -1,4 +1,4 @@
-"""A fitted model as a folder: a JSON description, boosters in XGBoost's own format, and recent readings."""
+"""A fitted model as a folder: a JSON description, boosters in XGBoost's own format, arrays and recent readings."""
 
 import hashlib
 from dataclasses import asdict
@@ -13,6 +13,8 @@ from heatbench.base.files import replacing
 from heatbench.base.formats import Format
 from heatbench.model.forecast.direct.balance import HeatBalance
 from heatbench.model.forecast.direct.forecaster import Direct, PlannedDirect
+from heatbench.model.forecast.direct.learners import Learners
+from heatbench.model.forecast.direct.pretrained import Pretrained, load_pretrained
 from heatbench.model.forecast.direct.trees import ChangeTrees
 from heatbench.model.forecast.paper.forecaster import BlindPaper, Paper
 from heatbench.model.forecast.paper.grid import Trees
@@ -21,7 +23,7 @@ from heatbench.model.forecast.room_model import RoomModel
 
 MODEL_FILE = "forecaster.json"
 
-_MODEL, _READINGS = Format("forecaster", 1), Format("remembered readings", 1)
+_MODEL, _READINGS = Format("forecaster", 2), Format("remembered readings", 1)
 _PARTS_FOLDER = "forecaster"
 
 
@@ -39,9 +41,10 @@ def save_model(model: RoomModel, folder: Path) -> None:
     }
     for role, forecaster in (("blind", model.blind), ("planned", model.planned)):
         if isinstance(forecaster, Direct):
-            boosters = [_save_booster(booster, parts) for booster in forecaster.trees.boosters]
-            content[role] = {"boosters": boosters, "columns": list(forecaster.trees.names)}
-            content[role] |= {"balance": asdict(forecaster.balance), "pretrained": forecaster.pretrained}
+            trees, pretrained = forecaster.learners.trees or ChangeTrees([], []), forecaster.learners.pretrained
+            boosters = [_save_booster(booster, parts) for booster in trees.boosters]
+            content[role] = {"boosters": boosters, "columns": list(trees.names), "balance": asdict(forecaster.balance)}
+            content[role]["network"] = _save_network(pretrained, parts) if pretrained else None
         elif forecaster is not None:
             boosters = [_save_booster(forecaster.booster, parts)]
             content[role] = {"boosters": boosters, "columns": forecaster.columns, "trees": asdict(forecaster.trees)}
@@ -78,8 +81,10 @@ def _forecaster(content: dict[str, Any], role: str, settings: Settings, parts: P
         forecaster.booster, forecaster.columns = boosters[0], stored["columns"]
     else:
         forecaster = Direct("direct", settings) if role == "blind" else PlannedDirect("direct-planned", settings)
-        forecaster.trees = ChangeTrees(boosters, stored["columns"])
-        forecaster.balance, forecaster.pretrained = HeatBalance(**stored["balance"]), stored["pretrained"]
+        trees = ChangeTrees(boosters, stored["columns"]) if boosters else None
+        # Format 1 has no network.
+        pretrained = load_pretrained(parts / stored["network"]) if stored.get("network") else None
+        forecaster.learners, forecaster.balance = Learners(trees, pretrained), HeatBalance(**stored["balance"])
     forecaster.step = pd.Timedelta(seconds=content["step_s"])
     return forecaster
 
@@ -100,6 +105,12 @@ def _load_booster(path: Path) -> xgboost.Booster:
     if not path.is_file() or _part_name(content := path.read_bytes(), ".ubj") != path.name:
         raise InputError(f"{path}: this part of the model is missing or damaged. Fit the model again.")
     return xgboost.Booster(model_file=bytearray(content))
+
+
+def _save_network(pretrained: Pretrained, parts: Path) -> str:
+    """The model keeps its own copy, so that a release with another network does not change its forecasts."""
+    pretrained.save(parts / (name := _part_name(pretrained.network.first.tobytes(), ".npz")))
+    return name
 
 
 def _save_readings(readings: pd.DataFrame, parts: Path) -> str:

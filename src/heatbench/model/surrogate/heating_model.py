@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from heatbench.base.array_files import read_record, write_record
 from heatbench.base.columns import with_columns
 from heatbench.base.corpus import SHIPPED_FOLDER
 from heatbench.base.errors import InputError, suggest
@@ -18,7 +19,6 @@ from heatbench.building.catalog import Catalog
 from heatbench.model.surrogate import encoding, files, gaussian_process, hybrid, kernel, paper
 from heatbench.model.surrogate.cases import PREDICTED_COLUMNS, Climate, NotApplicable, Surrogate
 from heatbench.model.surrogate.domain import Domain
-from heatbench.model.surrogate.storage import read_record, write_record
 
 OUTSIDE = "outside_training"
 MOST_BUILDINGS = 5_000_000

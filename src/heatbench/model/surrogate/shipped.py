@@ -2,10 +2,10 @@
 
 from functools import cache
 
+from heatbench.base.array_files import read_record
 from heatbench.base.corpus import SHIPPED_FOLDER
 from heatbench.base.formats import Format
 from heatbench.model.surrogate.cases import Climate
-from heatbench.model.surrogate.storage import read_record
 
 CLIMATES = Format("climate summaries", 1)
 CLIMATES_PATH = SHIPPED_FOLDER / "climates.npz"

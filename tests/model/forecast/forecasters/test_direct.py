@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from heatbench.model.forecast.backtest import rolling_forecasts
-from heatbench.model.forecast.direct.pretrained import PRETRAINED_FILE, pretrained_trees
+from heatbench.model.forecast.direct.dead_band import learnt_bands, share_kept
+from heatbench.model.forecast.direct.pretrained import PRETRAINED_FILE
+from heatbench.model.forecast.direct.record import Trials
 from heatbench.model.forecast.direct.timeline import Timeline
 from heatbench.model.forecast.periods import as_room, origins_between, rows
 from heatbench.model.forecast.registry import make_forecaster
@@ -74,10 +76,28 @@ def test_the_same_seed_gives_the_same_forecast(office):
     np.testing.assert_array_equal(first.high_c, second.high_c)
 
 
-def test_a_short_history_takes_the_shipped_trees_and_a_long_one_its_own(office):
-    room = rows(office.room(), None, 5 * office.day)
-    short = make_forecaster("direct", office.settings).fit([rows(room, None, 3 * office.day)])
-    assert short.trees is pretrained_trees() is not office.fitted("direct").trees
-    assert PRETRAINED_FILE.stat().st_size < 2e6
-    persistence = summary(office.fitted("persistence"), room, 3 * office.day)
-    assert summary(short, room, 3 * office.day).mae_k < persistence.mae_k / 2
+def test_with_three_days_the_pretrained_network_halves_the_error_of_persistence(office):
+    room, start = rows(office.room(), None, 5 * office.day), 3 * office.day
+    short = make_forecaster("direct", office.settings).fit([rows(room, None, start)])
+    assert short.learners.trees is None is not office.fitted("direct").learners.trees
+    assert summary(short, room, start).mae_k < summary(office.fitted("persistence"), room, start).mae_k / 2
+    assert PRETRAINED_FILE.stat().st_size < 1e6
+
+
+def test_in_a_calm_room_with_a_coarse_sensor_it_matches_persistence_at_one_hour(office):
+    table = office.table()[["room_c"]]
+    wander_k = np.random.default_rng(3).normal(0, 0.03, len(table)).cumsum()
+    table["room_c"] = np.round((20 + wander_k + 0.03 * table["room_c"]) / 0.3) * 0.3
+    room, origins = as_room(table), np.arange(office.trained, len(table) - 4, 4)
+    direct = make_forecaster("direct", office.settings).fit([rows(room, None, office.trained)])
+    now_c, then_c = (table["room_c"].to_numpy()[at] for at in (origins, origins + 4))
+    assert (
+        np.abs(direct.forecast(room, origins).predicted_c[:, 3] - then_c).mean() < 1.03 * np.abs(now_c - then_c).mean()
+    )
+
+
+@pytest.mark.parametrize(("true_change_k", "kept"), [(0, 0), (0.08, 1)])
+def test_a_small_change_is_kept_only_where_such_changes_have_come_true(true_change_k, kept):
+    trials = Trials(np.arange(100), np.array([1]), np.full((100, 1), true_change_k), per_hour=1)
+    bands = learnt_bands(trials, np.full((100, 1), 0.08), np.array([100]))[0, 0]
+    assert share_kept(np.array([0.08, 1]), bands) == pytest.approx([kept, 1], abs=0.01)

@@ -10,7 +10,7 @@ from heatbench.model.forecast.paper.grid import Trees
 from heatbench.model.forecast.periods import as_room
 
 
-@pytest.mark.parametrize("name", ["direct", "direct-planned", "paper"])
+@pytest.mark.parametrize("name", ["direct", "direct-planned", "direct-pretrained", "paper"])
 def test_shap_values_sum_to_the_forecast_and_lime_agrees_with_them(office, name):
     fitted, room, morning = office.fitted(name), office.room(), office.noon - 22
     explained = explain_forecast(fitted, room, morning, 16)

@@ -8,25 +8,25 @@ import numpy as np
 import pandas as pd
 
 from heatbench.model.forecast.direct.features import Features
-from heatbench.model.forecast.direct.record import Trials
+from heatbench.model.forecast.direct.record import Memory, Trials, trust
 
 
 @dataclass(frozen=True)
 class Prior:
     """The weights to start from, and how firmly. Persistence gets the weight that is left over."""
 
-    trees: float
-    linear: float
-    balance: float
+    weights: tuple[float, float, float, float]  # of the trees, the linear model, the network and the heat balance
     strength: float
+    heeds_faults: bool = True
 
 
-OWN_TREES, PRETRAINED_TREES = Prior(0.45, 0.25, 0.25, 3), Prior(0.85, 0.05, 0.1, 25)
+BOTH_LEARNERS, TREES_FIRST = Prior((0.3, 0.2, 0.4, 0.1), 3), Prior((0.45, 0.25, 0, 0.25), 3)
+# A heat balance fitted to a few days takes its own errors for faults.
+NETWORK_ALONE = Prior((0, 0, 1, 0), 40, heeds_faults=False)
 
-_MIXES = np.array([mix for mix in product(range(5), repeat=3) if sum(mix) <= 4], np.float32) / 4
-_ONLY_THE_BALANCE = np.array([0, 0, 1], np.float32)
-# The half-life [h] of each memory, and how much a trial's excess error, in mean errors, counts in it.
-_OWN_MEMORIES, _SHARED_MEMORY = ((240, 0.05), (24, 0.1)), (3, 1.0)
+_MIXES = np.array([mix for mix in product(range(5), repeat=4) if sum(mix) <= 4], np.float32) / 4
+_ONLY_THE_BALANCE = np.array([0, 0, 0, 1], np.float32)
+_OWN_MEMORIES, _SHARED_MEMORY = (Memory(240, 0.05, most=4), Memory(24, 0.2)), Memory(3, 1)
 _LAST_SHARED_LEAD = 4
 
 # Each pair is where a ramp from 0 to 1 begins and ends.
@@ -43,16 +43,15 @@ def learnt_weights(trials: Trials, parts_k: np.ndarray, origins: np.ndarray, pri
     leads settle first, so they share that memory with the long ones.
     """
     weights = np.empty((len(origins), *parts_k.shape[1:]), np.float32)
-    doubt = prior.strength * ((_MIXES - [prior.trees, prior.linear, prior.balance]) ** 2).sum(axis=1)
+    doubt = prior.strength * ((_MIXES - prior.weights) ** 2).sum(axis=1)
     shared = np.zeros((len(origins), len(_MIXES)))
     for column in range(len(trials.leads)):
         errors_k = np.abs(parts_k[:, column] @ _MIXES.T - trials.change_k[:, column, None])
         settled = trials.settled(origins, column)
         if 1 <= column <= _LAST_SHARED_LEAD:
-            shared += (_penalty(trials, errors_k, settled, *_SHARED_MEMORY) - shared) / column
-        penalty = doubt + shared + sum(_penalty(trials, errors_k, settled, *memory) for memory in _OWN_MEMORIES)
-        trust = np.exp(penalty.min(axis=1, keepdims=True) - penalty)
-        weights[:, column] = trust @ _MIXES / trust.sum(axis=1, keepdims=True)
+            shared += (trials.penalty(errors_k, settled, _SHARED_MEMORY) - shared) / column
+        penalty = doubt + shared + sum(trials.penalty(errors_k, settled, memory) for memory in _OWN_MEMORIES)
+        weights[:, column] = trust(penalty) @ _MIXES
     return weights
 
 
@@ -78,10 +77,3 @@ def overruled(weights: np.ndarray, *reasons: np.ndarray) -> np.ndarray:
     """Past errors say nothing of a new plan, a fault or a silent sensor. There the heat balance decides."""
     share = reduce(np.maximum, reasons)[..., None].astype(np.float32)
     return weights + share * (_ONLY_THE_BALANCE - weights)
-
-
-def _penalty(trials: Trials, errors_k: np.ndarray, settled: np.ndarray, half_life_h: float, rate: float) -> np.ndarray:
-    sums_k = trials.fading_sum(errors_k, half_life_h)[settled]
-    count = trials.fading_sum(~np.isnan(errors_k[:, :1]) * 1.0, half_life_h)[settled]
-    best_k = sums_k.min(axis=1, keepdims=True)
-    return rate * (sums_k - best_k) / (best_k / np.maximum(count, 1) + 0.02)

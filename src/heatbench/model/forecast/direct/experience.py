@@ -1,6 +1,6 @@
 """What `direct` has learnt from a room's past by each origin, beyond its fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,12 +15,13 @@ from heatbench.model.forecast.direct.blend import (
     overruled,
     unfamiliar,
 )
+from heatbench.model.forecast.direct.dead_band import learnt_bands, share_kept
 from heatbench.model.forecast.direct.features import Features, batches, usual_size_k
 from heatbench.model.forecast.direct.intervals import interval_factors
-from heatbench.model.forecast.direct.linear import DailyRidge, linear_matrix
+from heatbench.model.forecast.direct.learners import Learners
+from heatbench.model.forecast.direct.linear import DailyRidge, linear_inputs, linear_matrix
 from heatbench.model.forecast.direct.record import Trials
 from heatbench.model.forecast.direct.timeline import Timeline
-from heatbench.model.forecast.direct.trees import ChangeTrees
 
 _STALE_H = 1
 # Where the heat balance overrules the record, the interval grows by this share of the difference that it makes.
@@ -36,21 +37,43 @@ class Situation:
     coefficients: np.ndarray
     weights: np.ndarray
     learnt_weights: np.ndarray
+    bands: np.ndarray
     interval_factors: np.ndarray
 
-    def parts_k(self, trees: ChangeTrees) -> np.ndarray:
-        """The change that the trees, the linear model and the heat balance each forecast."""
-        linear_k = (linear_matrix(self.found) * self.coefficients).sum(axis=-1)
-        return np.stack([trees.change_k(self.found), linear_k, self.found[BALANCE]], axis=-1)
+    def parts_k(self, learners: Learners) -> np.ndarray:
+        """The change that the trees, the linear model, the pretrained network and the heat balance each forecast."""
+        trees_k, pretrained_k = learners.changes_k(self.found)
+        linear_k = pretrained_k + (linear_matrix(self.found, pretrained_k) * self.coefficients).sum(axis=-1)
+        return np.stack([trees_k, linear_k, pretrained_k, self.found[BALANCE]], axis=-1)
+
+    def change_k(self, parts_k: np.ndarray) -> np.ndarray:
+        return (parts_k * self._kept_weights(parts_k)).sum(axis=-1)
 
     def half_width_k(self, parts_k: np.ndarray) -> np.ndarray:
         overruling_k = np.abs((parts_k * (self.weights - self.learnt_weights)).sum(axis=-1))
         return self.interval_factors * usual_size_k(self.found) + _DOUBT_OF_OVERRULING * overruling_k
 
+    def shap_k(self, learners: Learners, names: Sequence[str]) -> np.ndarray:
+        """The share of the change of each of `names`, then the base value. A linear term is its own share."""
+        found, place, parts_k = self.found, list(names).index, self.parts_k(learners)
+        of_trees, of_linear, of_pretrained, of_balance = np.moveaxis(self._kept_weights(parts_k), -1, 0)
+        of_pretrained = of_pretrained + of_linear * (1 + self.coefficients[..., -1])
+        shares_k = np.zeros((*of_trees.shape, len(names) + 1))
+        for learner, weight in ((learners.trees, of_trees), (learners.pretrained, of_pretrained)):
+            if learner:
+                shares_k[..., [*map(place, learner.names), -1]] += learner.shap_k(found) * weight[..., None]
+        linear_k = (linear_matrix(found, parts_k[..., 2]) * self.coefficients)[..., :-1]
+        shares_k[..., list(map(place, linear_inputs(found)))] += linear_k * of_linear[..., None]
+        shares_k[..., place(BALANCE)] += found[BALANCE] * of_balance
+        return shares_k
+
+    def _kept_weights(self, parts_k: np.ndarray) -> np.ndarray:
+        return self.weights * share_kept((parts_k * self.weights).sum(axis=-1), self.bands)[..., None]
+
 
 @dataclass(frozen=True)
 class Experience:
-    """The arrays have a row for each of `origins`; weights and factors are at the trials' leads."""
+    """The arrays have a row for each of `origins`; weights, bands and factors are at the trials' leads."""
 
     trials: Trials
     ridge: DailyRidge
@@ -59,6 +82,7 @@ class Experience:
     stale: np.ndarray
     weights: np.ndarray
     credit: np.ndarray
+    bands: np.ndarray
     factors: np.ndarray
 
     @classmethod
@@ -66,7 +90,7 @@ class Experience:
         cls,
         line: Timeline,
         origins: np.ndarray,
-        trees: ChangeTrees,
+        learners: Learners,
         features_at: Callable[[np.ndarray, np.ndarray], Features],
         prior: Prior,
         level: float,
@@ -75,24 +99,27 @@ class Experience:
         days, count = line.clock.day(trials.origins), len(trials.origins)
         for batch in batches(max(1, count), len(trials.leads)):
             found = features_at(trials.origins[batch], trials.leads)
-            size_k, trees_k = usual_size_k(found), trees.change_k(found, days[batch])
-            alarm = fault_alarm(found[FAULT], size_k)
-            pieces.append((linear_matrix(found), size_k, unfamiliar(found), alarm, trees_k, found[BALANCE]))
+            size_k, (trees_k, pretrained_k) = usual_size_k(found), learners.changes_k(found, days[batch])
+            inputs, alarm = linear_matrix(found, pretrained_k), fault_alarm(found[FAULT], size_k)
+            pieces.append((inputs, size_k, unfamiliar(found), alarm, trees_k, found[BALANCE]))
         inputs, size_k, strange, alarm, trees_k, balance_k = map(np.concatenate, zip(*pieces, strict=True))
         del pieces
         ridge = DailyRidge.fit(trials, inputs, days)
-        parts_k = np.stack([trees_k, ridge.trial_change_k, balance_k], axis=-1, dtype=np.float32)
+        parts_k = np.stack([trees_k, ridge.trial_change_k, inputs[..., -1], balance_k], axis=-1, dtype=np.float32)
 
         every = np.concatenate([trials.origins, origins])
-        weights, credit = learnt_weights(trials, parts_k, every, prior), alarm_credit(trials, alarm, every)
+        weights = learnt_weights(trials, parts_k, every, prior)
+        credit = prior.heeds_faults * alarm_credit(trials, alarm, every)
         forecast_k = (parts_k * overruled(weights[:count], strange, alarm * credit[:count])).sum(axis=-1)
-        factors = interval_factors(trials, np.abs(forecast_k - trials.change_k) / size_k, origins, level)
-        stale = np.isnan(line.trailing("room_c", _STALE_H)[origins, None])
-        return cls(trials, ridge, origins, line.last_c[origins, None], stale, weights[count:], credit[count:], factors)
+        bands = learnt_bands(trials, forecast_k, every)
+        misses_k = np.abs(forecast_k * share_kept(forecast_k, bands[:count]) - trials.change_k)
+        factors = interval_factors(trials, misses_k / size_k, origins, level)
+        now_c, stale = line.last_c[origins, None], np.isnan(line.trailing("room_c", _STALE_H)[origins, None])
+        return cls(trials, ridge, origins, now_c, stale, weights[count:], credit[count:], bands[count:], factors)
 
     def situation(self, rows: slice, found: Features, leads: np.ndarray) -> Situation:
         spread = self.trials.spread_over(leads)
         learnt, alarm = spread @ self.weights[rows], fault_alarm(found[FAULT], usual_size_k(found))
         weights = overruled(learnt, unfamiliar(found), alarm * self.credit[rows], self.stale[rows])
         coefficients, factors = spread @ self.ridge.at(self.origins[rows]), self.factors[rows] @ spread.T
-        return Situation(self.now_c[rows], found, coefficients, weights, learnt, factors)
+        return Situation(self.now_c[rows], found, coefficients, weights, learnt, spread @ self.bands[rows], factors)

@@ -51,6 +51,12 @@ def usual_size_k(found: Features) -> np.ndarray:
     return (0.5 * np.where(np.isnan(earlier_k), lately_k, earlier_k) + 0.5 * lately_k + 0.05).astype(np.float32)
 
 
+def in_usual_sizes(found: Features, names: Sequence[str]) -> Features:
+    """The features, with those of `names` that are indoor temperature differences divided by `usual_size_k`."""
+    size_k = usual_size_k(found)
+    return found | {name: found[name] / size_k for name in names if name.endswith("_k") and "outdoor" not in name}
+
+
 def stacked(found: Features, names: Sequence[str]) -> np.ndarray:
     """The named features as one array of (origins, leads, features)."""
     matrix = np.empty((len(names), *found["hour_then"].shape), np.float32)

@@ -1,4 +1,7 @@
-"""A ridge regression for each lead, refitted every day on the room's own past. Unlike trees, it extrapolates."""
+"""A ridge regression for each lead, refitted every day on the room's own past. Unlike trees, it extrapolates.
+
+It corrects the pretrained network, whose forecast is also its last input.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -35,8 +38,9 @@ def linear_inputs(found: Features) -> list[str]:
     return [name for name in (*INPUTS, *PLANNED_INPUTS) if name in found]
 
 
-def linear_matrix(found: Features) -> np.ndarray:
-    return np.nan_to_num(stacked(found, linear_inputs(found)), copy=False)
+def linear_matrix(found: Features, pretrained_k: np.ndarray) -> np.ndarray:
+    matrix = stacked(found | {"pretrained_k": pretrained_k}, [*linear_inputs(found), "pretrained_k"])
+    return np.nan_to_num(matrix, copy=False)
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class DailyRidge:
         for first, after in pairwise([*firsts, len(days)]):
             now = trials.origins[first]
             new = slice(np.searchsorted(trials.origins, fitted_at[-1] - trials.leads[-1]), first)
-            change_k = trials.change_k[new]
+            change_k = trials.change_k[new] - inputs[new, :, -1]
             counted = (ends[new] > fitted_at[-1]) & (ends[new] <= now) & ~np.isnan(change_k)
             change_k = np.where(counted, change_k, 0)
             # Large misses weigh less, which brings least squares close to least absolute error.
@@ -72,7 +76,7 @@ class DailyRidge:
             coefficients.append(np.linalg.solve(squares + penalty, products[..., None])[..., 0])
             fitted_at.append(now)
             forecast_k[first:after] = np.einsum("oli,li->ol", inputs[first:after], coefficients[-1])
-        return cls(np.array(fitted_at), np.array(coefficients, np.float32), forecast_k)
+        return cls(np.array(fitted_at), np.array(coefficients, np.float32), inputs[..., -1] + forecast_k)
 
     def at(self, origins: np.ndarray) -> np.ndarray:
         return self.coefficients[np.searchsorted(self.fitted_at, origins, side="right") - 1]

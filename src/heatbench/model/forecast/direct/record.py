@@ -5,10 +5,21 @@ from typing import Self
 
 import numpy as np
 from scipy.signal import lfilter
+from scipy.special import softmax
 
 from heatbench.model.forecast.direct.timeline import Timeline
 
 _TRIAL_LEADS_H = (0.5, 1, 2, 3, 4, 6, 8, 12, 16, 20, 24)
+_LEAST_ERROR_K = 0.01
+
+
+@dataclass(frozen=True)
+class Memory:
+    """`rate` is the penalty for an excess of one mean error. A long memory has a `most`, or it would never relent."""
+
+    half_life_h: float
+    rate: float
+    most: float = np.inf
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,20 @@ class Trials:
         sums = lfilter([1], [1, -(0.5 ** (1 / (half_life_h * self.per_hour)))], np.nan_to_num(values), axis=0)
         return np.concatenate([np.zeros((1, *values.shape[1:])), sums])
 
+    def penalty(self, errors_k: np.ndarray, settled: np.ndarray, memory: Memory) -> np.ndarray:
+        """(origins, candidates): for how much more each has erred than the best one."""
+        sums_k = self.fading_sum(errors_k, memory.half_life_h)[settled]
+        count = self.fading_sum(~np.isnan(errors_k[:, :1]) * 1.0, memory.half_life_h)[settled]
+        best_k = sums_k.min(axis=1, keepdims=True)
+        return np.minimum(
+            memory.rate * (sums_k - best_k) / (best_k / np.maximum(count, 1) + _LEAST_ERROR_K), memory.most
+        )
+
     def spread_over(self, leads: np.ndarray) -> np.ndarray:
         """The matrix that interpolates values at the trials' leads to `leads`."""
         return np.array([np.interp(leads, self.leads, unit) for unit in np.eye(len(self.leads))], np.float32).T
+
+
+def trust(penalty: np.ndarray) -> np.ndarray:
+    """Exponential weights of the candidates in each row."""
+    return softmax(-penalty, axis=1)

@@ -1,5 +1,6 @@
 """A room's readings as arrays, with look-ups that cannot see past an origin."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class Timeline:
     def __init__(self, room: Room, ahead: int, holidays: str | None) -> None:
         self.step, self.ahead, self.length = room.step, ahead, len(room.readings)
         self.clock = Clock.of(room.readings.index, room.step, ahead, holidays)
-        self._readings = room.readings
+        self._readings, self._derived = room.readings, set[object]()
         self.like_day = self.clock.last_day_of_its_kind(np.arange(self.length + ahead))
         room_c = believed(room.readings["room_c"].to_numpy(), room.step, self.like_day[: self.length])
         self._arrays: dict[tuple[Any, ...], np.ndarray] = {("room_c",): self._stored(room_c)}
@@ -38,6 +39,12 @@ class Timeline:
             readings = self._readings.get(column, pd.Series(np.nan, range(self.length)))
             self._arrays[column,] = self._stored(readings.map(_MODE_SIGNS) if column == "mode" else readings)
         return self._arrays[column,]
+
+    def derive(self, columns: Callable[["Timeline"], Mapping[str, np.ndarray]]) -> None:
+        """Add the columns that a function makes, unless it has already made them."""
+        if columns not in self._derived:
+            self._arrays |= {(name,): self._stored(values) for name, values in columns(self).items()}
+            self._derived.add(columns)
 
     def trailing(self, column: str, hours: float, statistic: str = "mean") -> np.ndarray:
         """A statistic of the readings of the `hours` that end at each step."""

@@ -13,12 +13,14 @@ from heatbench.model.forecast.direct.features import (
     Features,
     batches,
     features,
+    in_usual_sizes,
     stacked,
     usual_size_k,
 )
 from heatbench.model.forecast.direct.timeline import Timeline
 from heatbench.model.forecast.protocol import Settings
 
+_FOLDS = 3
 _LEADS_AN_ORIGIN = 6
 _SMOOTHING_K = 0.1
 # Each input of a plan is hidden from some examples, so that a user may supply any of them.
@@ -33,7 +35,6 @@ class Size:
     rounds: int = 100
     learning_rate: float = 0.1
     depth: int = 6
-    folds: int = 3
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,14 @@ class ChangeTrees:
 
     @classmethod
     def fit(
-        cls, lines: Sequence[Timeline], balance: HeatBalance | None, planned: bool, size: Size, settings: Settings
+        cls, lines: Sequence[Timeline], balance: HeatBalance, planned: bool, size: Size, settings: Settings
     ) -> Self:
         names, inputs, change_k, size_k, days = _examples(lines, balance, planned, size.examples, settings.seed)
         parameters = {"max_depth": size.depth, "eta": size.learning_rate, "max_bin": 64, "base_score": 0}
         parameters |= {"colsample_bynode": 0.3, "min_child_weight": 20, "nthread": settings.threads or 0}
         boosters = []
-        for fold in range(size.folds):
-            chosen = days % size.folds != fold if size.folds > 1 else np.ones(len(days), bool)
+        for fold in range(_FOLDS):
+            chosen = days % _FOLDS != fold
             if chosen.any():
                 rows = xgboost.QuantileDMatrix(inputs[chosen], max_bin=64, nthread=settings.threads)
                 loss = _AbsoluteError(change_k[chosen], size_k[chosen])
@@ -104,13 +105,11 @@ def _predict(booster: xgboost.Booster, inputs: np.ndarray) -> np.ndarray:
 
 
 def _scaled(found: Features, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    size_k = usual_size_k(found)
-    indoors = {name: found[name] / size_k for name in names if name.endswith("_k") and "outdoor" not in name}
-    return stacked(found | indoors, names), size_k
+    return stacked(in_usual_sizes(found, names), names), usual_size_k(found)
 
 
 def _examples(
-    lines: Sequence[Timeline], balance: HeatBalance | None, planned: bool, most: int, seed: int
+    lines: Sequence[Timeline], balance: HeatBalance, planned: bool, most: int, seed: int
 ) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The features' names; then, for random pairs of origin and lead: inputs, change, usual size and day."""
     random, parts = np.random.default_rng(seed), []
@@ -118,7 +117,7 @@ def _examples(
     share = min(1, most / _LEADS_AN_ORIGIN / max(1, sum(map(len, known))))
     names: list[str] = []
     for line, positions in zip(lines, known, strict=True):
-        followed = balance.following(line) if balance else None
+        followed = balance.following(line)
         sample = np.sort(random.choice(positions, int(np.ceil(share * len(positions))), replace=False))
         for batch in batches(len(sample), _LEADS_AN_ORIGIN):
             origins = sample[batch]

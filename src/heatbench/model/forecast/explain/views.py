@@ -24,8 +24,8 @@ class View(ABC):
     response_name: str
     inputs: pd.DataFrame
     offset_c: np.ndarray
-    boosters: Sequence[xgboost.Booster]
-    tree_inputs: Sequence[str]
+    boosters: Sequence[xgboost.Booster] = ()
+    tree_inputs: Sequence[str] = ()
 
     @abstractmethod
     def response(self, inputs: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -65,7 +65,9 @@ class DirectView(View):
     response_name = "change"
 
     def __init__(self, model: Direct, room: Room, origins: np.ndarray, lead: int) -> None:
-        self._model, self.boosters, self.tree_inputs = model, model.trees.boosters, model.trees.names
+        self._learners = model.learners
+        if trees := model.learners.trees:
+            self.boosters, self.tree_inputs = trees.boosters, trees.names
         parts = [situation for _, situation in model.situations(room, origins, np.array([lead]))]
         names = list(parts[0].found)
         self.inputs = pd.DataFrame(np.concatenate([stacked(part.found, names)[:, 0] for part in parts]), columns=names)
@@ -75,10 +77,10 @@ class DirectView(View):
 
     def response(self, inputs: np.ndarray, rows: np.ndarray) -> np.ndarray:
         situation = self._situation(inputs, rows)
-        return (situation.parts_k(self._model.trees) * situation.weights).sum(axis=-1)[:, 0]
+        return situation.change_k(situation.parts_k(self._learners))[:, 0]
 
     def shap(self, rows: np.ndarray) -> np.ndarray:
-        return self._model.shap_k(self._situation(self.inputs.to_numpy()[rows], rows), list(self.inputs))[:, 0]
+        return self._situation(self.inputs.to_numpy()[rows], rows).shap_k(self._learners, list(self.inputs))[:, 0]
 
     def _situation(self, inputs: np.ndarray, rows: np.ndarray) -> Situation:
         found = {name: inputs[:, [at]] for at, name in enumerate(self.inputs.columns)}
