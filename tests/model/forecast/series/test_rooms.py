@@ -93,6 +93,15 @@ def test_fahrenheit_and_kelvin_carry_over_to_the_outdoors(convert):
     assert room.readings.iloc[0].tolist() == pytest.approx([21, -5, 21])
 
 
+def test_low_outdoor_values_from_another_source_than_a_fahrenheit_room_must_state_their_unit():
+    room = pd.DataFrame({"time": TIMES, "temp": ROOM_C * 1.8 + 32})
+    with pytest.raises(InputError, match="could be in Celsius"):
+        read(room, outdoor=pd.DataFrame({"time": TIMES, "air": 23}))
+    stated = read(room, outdoor=pd.DataFrame({"time": TIMES, "air (C)": 23}))
+    given = read(room, outdoor=pd.DataFrame({"time": TIMES, "air": 23}), unit="F")
+    assert [one.readings["outdoor_c"].iloc[0] for one in (stated, given)] == pytest.approx([23, -5])
+
+
 @pytest.mark.parametrize(
     "cells", [["OFF", "On"], ["idle", "cooling"], [0, 4.2], ["0 W", "850 W"], [12, 900], [False, True], ["0", "1,500"]]
 )

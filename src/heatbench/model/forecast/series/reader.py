@@ -83,9 +83,8 @@ class RoomReader:
             log.check_offsets(self.zone)
         unit = self.room_unit
         if quantity in ("outdoor_c", "setpoint_c"):
-            unit = temperature_unit(
-                log.table, sensor.column, self.options.unit, unit if quantity == "outdoor_c" else None
-            )
+            like = unit if quantity == "outdoor_c" else None
+            unit = temperature_unit(log.table, sensor.column, self.options.unit, like, apart=log is not self.log)
         values, notes = read_values(log.table, sensor.column, quantity, unit, self.options)
         readings = log.in_time_order(values.rename(sensor.column), self.zone, notes)
         max_age = parse_duration(self.options.max_age, "--max-age") if self.options.max_age else None

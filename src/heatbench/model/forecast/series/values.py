@@ -8,6 +8,7 @@ import pandas as pd
 from heatbench.base.columns import cell_place, labels, parse_numbers
 from heatbench.base.errors import InputError
 from heatbench.base.number_text import is_missing
+from heatbench.base.tables import place
 from heatbench.model.forecast.series_options import SeriesOptions
 
 STATES = ("hvac_on", "mode", "setpoint_c", "occupied")
@@ -37,10 +38,12 @@ _ON = "|".join([_ON_WORDS, _MODES["heating"], _MODES["cooling"], _MODES["other"]
 _OFF = f"false|no|n|inactive|disabled|closed|unoccupied|vacant|absent|away|aus|{_MODES['off']}"
 
 
-def temperature_unit(table: pd.DataFrame, column: str, given: str | None, room_unit: str | None = None) -> str:
+def temperature_unit(
+    table: pd.DataFrame, column: str, given: str | None, room_unit: str | None = None, *, apart: bool = False
+) -> str:
     """C, F or K: as given, else from the column's name, else from the size of its values.
 
-    Outdoor values can be either Celsius or Fahrenheit, so they follow `room_unit` where that is possible.
+    Low outdoor values can be either Celsius or Fahrenheit. They follow `room_unit`, unless they come `apart`.
     """
     if given:
         if (unit := given.strip().upper().removeprefix("°")[:1]) not in _UNIT_NAMES:
@@ -54,7 +57,14 @@ def temperature_unit(table: pd.DataFrame, column: str, given: str | None, room_u
         # "room_F" may be the sixth room, so a bare letter must agree with an indoor temperature's size.
         if room_unit or unit == by_size or not stated[0].startswith("_"):
             return unit
-    return "F" if (room_unit, by_size) == ("F", "C") else by_size
+    if (room_unit, by_size) != ("F", "C"):
+        return by_size
+    if apart and values.quantile(0.99) <= _HIGHEST_USUAL_C:
+        raise InputError(
+            f"{place(table)}: {column} could be in Celsius, or in Fahrenheit as the room is. "
+            "If it is in Fahrenheit, give --unit F; if not, end its heading with (C)."
+        )
+    return "F"
 
 
 def read_values(
