@@ -39,8 +39,8 @@ def findings(audit: ComfortAudit, room: Room) -> list[str]:
     lead = _rows_of(audit, room).iloc[0]
     when = {"on": "of the time that the HVAC is on", "occupied": "of occupied time"}.get(lead["mode"], "of the time")
     sentences = [
-        f"{room.name} is within {_span(audit.band_c)} {lead.in_band_pct:.0f} % {when}; "
-        f"it is colder {lead.too_cold_pct:.0f} % and warmer {lead.too_warm_pct:.0f} %."
+        f"{room.name} is within {_span(audit.band_c)} for {lead.in_band_pct:.0f} % {when}; "
+        f"it is colder for {lead.too_cold_pct:.0f} % and warmer for {lead.too_warm_pct:.0f} %."
     ]
     if lead.in_band_after_shift_pct >= lead.in_band_pct + 5:
         change = f"{abs(lead.best_shift_k):g} K {'warmer' if lead.best_shift_k > 0 else 'cooler'}"

@@ -20,6 +20,7 @@ from heatbench.model.forecast.series import Room
 KINDS = ("direct", "paper")
 
 _REMEMBERED = pd.Timedelta(days=90)
+_REPLAYED = pd.Timedelta(days=180)  # of readings; by then even the longest memory of `direct` has faded
 _SAME_SENSOR_K = 0.2
 
 
@@ -54,7 +55,9 @@ class RoomModel:
         else:
             blind = Direct("direct", settings).fit(rooms)
             if for_plans and any(column in room.readings for room in rooms for column in FUTURE_INPUTS):
-                planned = PlannedDirect("direct-planned", settings).fit(rooms)
+                planned = PlannedDirect("direct-planned", settings)
+                planned.given_balance = blind.balance
+                planned.fit(rooms)
         recent = {room.name: room.readings.iloc[-(_REMEMBERED // room.step) :] for room in rooms}
         account = [*(line for room in rooms for line in room.account), *blind.account()]
         return cls(kind, blind, planned, recent, options, account)
@@ -67,6 +70,8 @@ class RoomModel:
 
     def forecast(self, room: Room, plan: pd.DataFrame | None = None, level: float = 0.9) -> pd.DataFrame:
         """From the room's last step. `plan` has a row for each step ahead and any of the future inputs."""
+        read = np.flatnonzero(room.readings["room_c"].notna())
+        room = rows(room, read[-(_REPLAYED // room.step) :][0], None)
         forecaster, origin = copy.copy(self.blind), len(room.readings) - 1
         if plan is not None:
             known = [column for column in FUTURE_INPUTS if column in self.sensors and column in room.readings]

@@ -28,6 +28,7 @@ class Direct(Forecaster):
 
     learners: Learners
     balance: HeatBalance
+    given_balance: HeatBalance | None = None  # one that was fitted to the same rooms
     not_supplied: Sequence[str] = ()
     takes_pretrained, prior = True, BOTH_LEARNERS
     least_history_for_trees = pd.Timedelta(days=7)
@@ -35,7 +36,8 @@ class Direct(Forecaster):
     def _fit(self, rooms: Sequence[Room]) -> None:
         lines, settings = [Timeline(room, self.steps, self.settings.holidays) for room in rooms], self.settings
         with progress(f"Fitting {self.name}"):
-            self.balance, trees = HeatBalance.fit(lines[:: -(-len(lines) // _MOST_SERIES_BALANCED)]), None
+            self.balance = self.given_balance or HeatBalance.fit(lines[:: -(-len(lines) // _MOST_SERIES_BALANCED)])
+            trees = None
             if sum(map(history, rooms), pd.Timedelta(0)) >= self.least_history_for_trees:
                 trees = ChangeTrees.fit(lines, self.balance, self.uses_future_inputs, _SIZES[settings.effort], settings)
         self.learners = Learners(trees, shipped_pretrained() if self.takes_pretrained else None)
