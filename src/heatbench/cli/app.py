@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -44,6 +45,8 @@ def main() -> None:
     # Sweeping the libraries' objects, on import and at exit, would take a third of a short command's time.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    # OpenBLAS's idle threads would otherwise spin for a tenth of a second, on cores that XGBoost and the physics need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes have a code page, which lacks many names
     try:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.model.surrogate.league import BUILT_IN, Fitter, League, count_fits, play
 from heatbench.model.surrogate.league_files import read_league, write_exports, write_league
 from heatbench.model.surrogate.paper import PaperModel
-from heatbench.model.surrogate.paper_posterior import sample_posteriors, summarise
+from heatbench.model.surrogate.paper_posterior import posteriors_meanwhile
 from heatbench.model.surrogate.refining import REFINED, refiner
 from heatbench.model.surrogate.shipped import shipped_climates
 from heatbench.model.surrogate.splits import assign_folds
@@ -150,7 +151,6 @@ def _fit_built_in(
     runs: Runs, folds: pd.DataFrame, seed: int, heating_basis: str, folder: Path | None, key: str
 ) -> tuple[pd.DataFrame, HeatingModel]:
     fitters = BUILT_IN | refiner(runs)
-    league = _play(fitters, runs, folds, seed)
     domain, models = Domain.of(runs.cases), {}
     with progress("Fitting to all runs"):
         for name in (name for name in fitters if name != "xgboost"):
@@ -158,16 +158,23 @@ def _fit_built_in(
                 models[name] = HeatingModel(name, fitters[name](runs, seed), domain, heating_basis)
             except NotApplicable:
                 continue
-        errors = league.table[league.table["split"] == "5-fold"].set_index("model")["rmse_kwh_m2"]
-        default = errors.filter(["hybrid", REFINED]).fillna(np.inf).idxmin()
-        if folder:
-            _clear(folder)
-            _write_posteriors(folder, models, runs, seed)
-            write_exports(folder, runs, folds)
-            write_league(folder, league, keep_others=False)
-            for name, model in models.items():
-                model.save(files.model_path(folder, name))
-            files.FIT.write_json(folder / files.FIT_FILE, {"key": key, "default": default, "models": [*models]})
+    regressions = {name: m.surrogate for name, m in models.items() if isinstance(m.surrogate, PaperModel)}
+    with posteriors_meanwhile(regressions, runs, seed) if folder and regressions else nullcontext(()) as posteriors:
+        league = _play(fitters, runs, folds, seed)
+        with progress("Sampling the paper's regressions"):
+            sampled = list(posteriors)
+    errors = league.table[league.table["split"] == "5-fold"].set_index("model")["rmse_kwh_m2"]
+    default = errors.filter(["hybrid", REFINED]).fillna(np.inf).idxmin()
+    if folder:
+        _clear(folder)
+        for draws, coefficients in sampled:
+            files.DRAWS.write_parquet(folder / files.DRAWS_FILE, draws)
+            write_csv(coefficients, folder / files.COEFFICIENTS_FILE)
+        write_exports(folder, runs, folds)
+        write_league(folder, league, keep_others=False)
+        for name, model in models.items():
+            model.save(files.model_path(folder, name))
+        files.FIT.write_json(folder / files.FIT_FILE, {"key": key, "default": default, "models": [*models]})
     return league.table, models[default]
 
 
@@ -186,14 +193,6 @@ def _clear(folder: Path) -> None:
         *stale,
     ):
         path.unlink(missing_ok=True)
-
-
-def _write_posteriors(folder: Path, models: Mapping[str, HeatingModel], runs: Runs, seed: int) -> None:
-    regressions = {name: m.surrogate for name, m in models.items() if isinstance(m.surrogate, PaperModel)}
-    if regressions:
-        draws = sample_posteriors(regressions, runs, seed)
-        files.DRAWS.write_parquet(folder / files.DRAWS_FILE, draws)
-        write_csv(summarise(draws, regressions, runs), folder / files.COEFFICIENTS_FILE)
 
 
 def _fingerprint(runs: Runs, folds: pd.DataFrame, seed: int) -> str:

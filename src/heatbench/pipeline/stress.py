@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 
 from heatbench.base.errors import InputError
 from heatbench.base.files import PathLike
+from heatbench.base.processes import follow_parent
 from heatbench.base.progress import progress
 from heatbench.base.tables import write_csv
 from heatbench.model.forecast.protocol import Settings
@@ -67,7 +68,9 @@ class StressTest:
         weeks, scorer = self.plan.weeks, WeekScorer(folder.resolve(), self.table.recovery, self.field)
         to_do = [week for week in weeks if not scorer.has(week)]
         processes = max(1, min(self.plan.campaign.resources.processes, len(to_do)))
-        pool = Parallel(processes, batch_size=1, return_as="generator_unordered", initializer=_hide_progress)
+        pool = Parallel(
+            processes, batch_size=1, return_as="generator_unordered", initializer=_set_up, initargs=(os.getpid(),)
+        )
         with progress("Scoring the forecasters", len(to_do)) as advance:
             for _ in pool(delayed(scorer.score)(week) for week in to_do):
                 advance()
@@ -107,6 +110,6 @@ def _event_of(row: Any) -> tuple[Any, ...]:
     return tuple(row[name] for name in EVENT)
 
 
-def _hide_progress() -> None:
-    """Bars drawn by several processes would overwrite each other."""
-    os.environ["TTY_COMPATIBLE"] = "0"
+def _set_up(parent_pid: int) -> None:
+    follow_parent(parent_pid)
+    os.environ["TTY_COMPATIBLE"] = "0"  # bars drawn by several processes would overwrite each other

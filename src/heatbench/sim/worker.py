@@ -1,15 +1,9 @@
 """One run from inputs to a checked outcome, wherever it is executed."""
 
-import os
-import shutil
-import signal
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
-
-import psutil
 
 from heatbench.base.errors import HeatbenchError
 from heatbench.sim.engine import find_engine
@@ -18,7 +12,6 @@ from heatbench.sim.outputs import check_log, read_log
 
 _SHORTEST_DEFAULT_LIMIT_S = 300
 _LIMIT_OVER_EXPECTED = 30
-_PARENT_POLL_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -56,20 +49,3 @@ class Worker:
         except RunFailure as failure:
             return Outcome(run_time_s=time.perf_counter() - started_s, failure=str(failure), log=read_log(folder))
         return Outcome(values, warnings, time.perf_counter() - started_s, engine_time_s)
-
-
-def follow_parent(parent_pid: int, scratch_root: Path) -> None:
-    """Set up a pool process: leave Ctrl-C to the parent, and end when the parent does, even by kill -9."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=_exit_after, args=(parent_pid, scratch_root), daemon=True).start()
-
-
-def _exit_after(parent_pid: int, scratch_root: Path) -> None:
-    try:
-        parent = psutil.Process(parent_pid)
-        while parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(_PARENT_POLL_S)
-    except psutil.NoSuchProcess:
-        pass
-    shutil.rmtree(scratch_root, ignore_errors=True)
-    os._exit(1)

@@ -1,10 +1,15 @@
 """The paper's regressions sampled in PyMC, with its priors and three chains, and their diagnostics."""
 
-from collections.abc import Mapping
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
+from heatbench.base.processes import follow_parent
 from heatbench.model.surrogate.cases import Runs
 from heatbench.model.surrogate.paper import COEFFICIENT_PRIOR_PRECISION, GAMMA_PRIOR, PAPER_GROUPS, PaperModel, response
 from heatbench.model.surrogate.pymc_session import pymc_session
@@ -26,6 +31,25 @@ _PAPER_TERMS = (
 )
 # Section 5 of the paper gives these and no others.
 _PUBLISHED = {"beta_6": -2.00, "beta_7": 1.08, "beta_8": 1.20, "precision": 38.0}
+
+
+@contextmanager
+def posteriors_meanwhile(
+    models: Mapping[str, PaperModel], runs: Runs, seed: int
+) -> Iterator[Iterable[tuple[pd.DataFrame, pd.DataFrame]]]:
+    """Start sampling in another process, since it keeps one core for seconds. Gives the draws with their summary."""
+    pool = Parallel(2, return_as="generator", initializer=follow_parent, initargs=(os.getpid(),))
+    results = pool([delayed(_draws_and_summary)(models, runs, seed)])
+    try:
+        yield results
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # of the task that Ctrl-C cancels
+            results.close()
+
+
+def _draws_and_summary(models: Mapping[str, PaperModel], runs: Runs, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    draws = sample_posteriors(models, runs, seed)
+    return draws, summarise(draws, models, runs)
 
 
 def sample_posteriors(models: Mapping[str, PaperModel], runs: Runs, seed: int) -> pd.DataFrame:
