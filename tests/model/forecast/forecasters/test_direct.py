@@ -64,6 +64,15 @@ def test_it_carries_on_through_bad_readings(office, fault):
     assert office.error_k("direct", table, night) < 0.6
 
 
+def test_just_after_a_long_gap_the_interval_still_holds(office):
+    table, night = office.table(), office.noon + office.day + 32
+    table.iloc[office.day : night - 2, 0] = np.nan
+    forecast = office.fitted("direct").forecast(as_room(table), [night])
+    true_c = table["true_c"].to_numpy()[night + 1 : night + 17]
+    assert ((forecast.low_c < true_c) & (true_c < forecast.high_c)).all()
+    assert (forecast.high_c - forecast.low_c)[0, -1] > 2
+
+
 def test_it_believes_every_reading_of_a_sound_sensor(office):
     room = office.room()
     believed_c = Timeline(room, 1, None).values("room_c")[: len(room.readings)]

@@ -11,6 +11,7 @@ from heatbench.model.forecast.direct.blend import BOTH_LEARNERS, NETWORK_ALONE, 
 from heatbench.model.forecast.direct.experience import Experience, Situation
 from heatbench.model.forecast.direct.features import PLAN_WORDS, Features, batches, features
 from heatbench.model.forecast.direct.habits import habits
+from heatbench.model.forecast.direct.intervals import least_half_width_k
 from heatbench.model.forecast.direct.learners import Learners
 from heatbench.model.forecast.direct.pretrained import shipped_pretrained
 from heatbench.model.forecast.direct.timeline import Timeline
@@ -51,7 +52,8 @@ class Direct(Forecaster):
             for batch, situation in self.situations(room, origins, np.arange(1, self.steps + 1)):
                 parts_k = situation.parts_k(self.learners)
                 predicted_c[batch] = situation.now_c + situation.change_k(parts_k)
-                half_width_k[batch] = situation.half_width_k(parts_k)
+                least_k = least_half_width_k(situation.found, self.settings.level)
+                half_width_k[batch] = np.maximum(situation.half_width_k(parts_k), least_k)
                 advance(len(parts_k))
         return Forecast(predicted_c, predicted_c - half_width_k, predicted_c + half_width_k)
 

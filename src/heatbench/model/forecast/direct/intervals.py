@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from heatbench.model.forecast.direct.features import Features
 from heatbench.model.forecast.direct.record import Trials
 
 _CALIBRATION_H = 21 * 24
 _FEWEST_TO_CALIBRATE = 20
 _HALF_LIVES_H = (6, 72)
+_CHANGE_IN_AN_HOUR_K, _GROWTH_WITH_LEAD = 0.25, 0.75  # our assumptions
 
 
 def interval_factors(trials: Trials, misses: np.ndarray, origins: np.ndarray, level: float) -> np.ndarray:
@@ -15,7 +17,7 @@ def interval_factors(trials: Trials, misses: np.ndarray, origins: np.ndarray, le
 
     It is the recent mean miss, times the multiple of that mean which held `level` of three weeks' trials.
     """
-    uncalibrated = -np.log(1 - level)  # the multiple for Laplace errors
+    uncalibrated = _laplace_multiple(level)
     factors = np.empty((len(origins), len(trials.leads)), np.float32)
     for column, miss in enumerate(misses.T):
         lately = np.mean([_fading_mean(trials, miss, half_life_h) for half_life_h in _HALF_LIVES_H], axis=0)
@@ -24,6 +26,16 @@ def interval_factors(trials: Trials, misses: np.ndarray, origins: np.ndarray, le
         multiple = window.quantile(level, interpolation="higher").fillna(uncalibrated).clip(lower=0.5).to_numpy()
         factors[:, column] = (lately * multiple)[trials.settled(origins, column)]
     return factors
+
+
+def least_half_width_k(found: Features, level: float) -> np.ndarray:
+    """With no earlier day in the last four weeks, as after a long gap, the room may move as any room does."""
+    mean_change_k = _CHANGE_IN_AN_HOUR_K * found["lead_h"] ** _GROWTH_WITH_LEAD
+    return np.where(np.isnan(found["usual_days_change_k"]), _laplace_multiple(level) * mean_change_k, 0)
+
+
+def _laplace_multiple(level: float) -> float:
+    return -np.log(1 - level)
 
 
 def _fading_mean(trials: Trials, misses: np.ndarray, half_life_h: float) -> np.ndarray:
