@@ -12,7 +12,9 @@ from heatbench.base.corpus import CORPUS, CORPUS_FILE
 from heatbench.base.tables import read_table
 from heatbench.building.description import INPUT_NAMES
 from heatbench.model.surrogate import files
+from heatbench.model.surrogate.cases import Climate
 from heatbench.model.surrogate.hybrid import Hybrid
+from heatbench.weather.epw import read_epw
 
 
 @pytest.fixture(scope="module")
@@ -125,6 +127,28 @@ def test_someone_elses_table_is_fitted_by_the_process_alone():
     predicted = result.predict(pd.DataFrame({"insulation_mm": [110], "roof": ["flat"]}))
     assert predicted["heating_kwh_m2"].item() == pytest.approx(105, rel=0.01)
     assert "Gaussian process alone" in result.account[-1]
+
+
+def runs_by_degree_days(degree_days):
+    table = pd.DataFrame({"wwr": np.linspace(0.1, 0.7, 6)}).merge(pd.DataFrame({"hdd_k_d": degree_days}), "cross")
+    table["climate"] = table["hdd_k_d"].map("town {}".format)
+    return table.assign(heating_kwh_m2=table["hdd_k_d"] / 50 * (1 + table["wwr"]))
+
+
+def test_without_physics_a_new_climate_is_refused_if_held_out_climates_were_missed(chicago_epw, tmp_path):
+    heatbench.fit(runs_by_degree_days([1000, 5000]), tmp_path)
+    assert heatbench.predict(model=tmp_path, climate="town 5000", wwr=0.4)["heating_kwh_m2"].item() == pytest.approx(
+        140, rel=0.05
+    )
+    with pytest.raises(InputError, match=r"not among those trained on \(town 1000, town 5000\).*Add runs"):
+        heatbench.predict(model=tmp_path, climate=chicago_epw, wwr=0.4)
+
+
+def test_without_physics_a_new_climate_is_predicted_if_held_out_climates_were_met(chicago_epw):
+    result = heatbench.fit(runs_by_degree_days(range(1000, 6000, 600)))
+    expected = Climate.of(read_epw(chicago_epw)).descriptors["hdd_k_d"] / 50 * 1.4
+    predicted = heatbench.predict(model=result, climate=chicago_epw, wwr=0.4)
+    assert predicted["heating_kwh_m2"].item() == pytest.approx(expected, rel=0.03)
 
 
 def test_a_corpus_with_holes_exits_2_with_one_line(folder, cli):

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ from heatbench.model.surrogate.gaussian_process import MOST_EXACT_RUNS
 from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.model.surrogate.league import BUILT_IN, Fitter, League, count_fits, play
 from heatbench.model.surrogate.league_files import read_league, write_exports, write_league
+from heatbench.model.surrogate.metrics import GUIDELINE_14_CV_RMSE_PCT
 from heatbench.model.surrogate.paper import PaperModel
 from heatbench.model.surrogate.paper_posterior import posteriors_meanwhile
 from heatbench.model.surrogate.refining import REFINED, refiner
@@ -151,20 +152,22 @@ def _fit_built_in(
     runs: Runs, folds: pd.DataFrame, seed: int, heating_basis: str, folder: Path | None, key: str
 ) -> tuple[pd.DataFrame, HeatingModel]:
     fitters = BUILT_IN | refiner(runs)
-    domain, models = Domain.of(runs.cases), {}
+    surrogates = {}
     with progress("Fitting to all runs"):
         for name in (name for name in fitters if name != "xgboost"):
             try:
-                models[name] = HeatingModel(name, fitters[name](runs, seed), domain, heating_basis)
+                surrogates[name] = fitters[name](runs, seed)
             except NotApplicable:
                 continue
-    regressions = {name: m.surrogate for name, m in models.items() if isinstance(m.surrogate, PaperModel)}
+    regressions = {name: surrogate for name, surrogate in surrogates.items() if isinstance(surrogate, PaperModel)}
     with posteriors_meanwhile(regressions, runs, seed) if folder and regressions else nullcontext(()) as posteriors:
         league = _play(fitters, runs, folds, seed)
         with progress("Sampling the paper's regressions"):
             sampled = list(posteriors)
     errors = league.table[league.table["split"] == "5-fold"].set_index("model")["rmse_kwh_m2"]
     default = errors.filter(["hybrid", REFINED]).fillna(np.inf).idxmin()
+    domain = replace(Domain.of(runs.cases), takes_new_climates=_carries_to_new_climates(runs, league.table))
+    models = {name: HeatingModel(name, surrogate, domain, heating_basis) for name, surrogate in surrogates.items()}
     if folder:
         _clear(folder)
         for draws, coefficients in sampled:
@@ -176,6 +179,11 @@ def _fit_built_in(
             model.save(files.model_path(folder, name))
         files.FIT.write_json(folder / files.FIT_FILE, {"key": key, "default": default, "models": [*models]})
     return league.table, models[default]
+
+
+def _carries_to_new_climates(runs: Runs, league: pd.DataFrame) -> bool:
+    errors_pct = league.query("model == 'hybrid' and split == 'new-climate'")["cv_rmse_pct"]
+    return runs.cases.has_physics or bool((errors_pct <= GUIDELINE_14_CV_RMSE_PCT).any())
 
 
 def _play(fitters: Mapping[str, Fitter], runs: Runs, folds: pd.DataFrame, seed: int) -> League:

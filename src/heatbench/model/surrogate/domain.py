@@ -40,6 +40,8 @@ class Domain:
     levels: dict[str, list[str]]
     climates: dict[str, Climate]
     catalog: Catalog | None
+    # Degree days alone can extrapolate absurdly, so `fit` bars new climates unless physics or a test vouches for them.
+    takes_new_climates: bool = True
 
     @classmethod
     def of(cls, cases: Cases) -> Self:
@@ -170,6 +172,11 @@ class Domain:
         for name, trained in self.climates.items():
             if trained.weather_sha256 == climate.weather_sha256:
                 return name, trained
+        if not self.takes_new_climates:
+            raise InputError(
+                f"climate: {key!r} is not among those trained on ({', '.join(self.climates)}), and these are too few "
+                "to predict another without the physics model. Add runs in this climate and fit again."
+            )
         return key, climate
 
 
