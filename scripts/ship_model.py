@@ -2,7 +2,7 @@
 
     python scripts/ship_model.py RESULTS
 
-RESULTS holds a results folder for each of paper, climates and inputs.
+RESULTS holds a results folder for each of paper, climates, inputs and shapes.
 Run it after any change to the generator or to the physics model.
 """
 
@@ -25,7 +25,7 @@ from heatbench.model.surrogate.paper import PaperModel
 from heatbench.model.surrogate.shipped import CLIMATES, CLIMATES_PATH
 from heatbench.pipeline.fit import stored_climate
 
-STUDIES = ("paper", "climates", "inputs")
+STUDIES = ("paper", "climates", "inputs", "shapes")
 
 
 def summarised(climate: Climate) -> Climate:

@@ -44,10 +44,13 @@ class GaussianProcess:
         left_out_sds = np.concatenate([_inverse_diagonal(process._variance_factor) ** -0.5, others])
         factor = _covering_factor(left_out_errors / left_out_sds)
         sizes = points.sizes[:sample]
-        if not 2 < len(np.unique(sizes)) < sample / 2:
+        _, size_of_run, runs_of_size = np.unique(sizes, return_inverse=True, return_counts=True)
+        if not 2 < len(runs_of_size) < sample / 2:
             return replace(process, sd_factor=factor, new_size_sd_factor=factor)
         errors = _errors_by_size(process._variance_factor, sizes, targets[:sample])
-        return replace(process, sd_factor=factor, new_size_sd_factor=_covering_factor(errors))
+        # Each size counts once, or a factorial's few sizes would outvote the scattered runs beside it.
+        new_size_factor = _covering_factor(errors, votes=1 / runs_of_size[size_of_run])
+        return replace(process, sd_factor=factor, new_size_sd_factor=new_size_factor)
 
     def predict(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
         """The mean and standard deviation of a new run at each point."""
@@ -118,10 +121,10 @@ def _errors_by_size(factor: np.ndarray, sizes: np.ndarray, targets: np.ndarray) 
     return errors
 
 
-def _covering_factor(errors_in_sds: np.ndarray) -> float:
+def _covering_factor(errors_in_sds: np.ndarray, votes: np.ndarray | None = None) -> float:
     share = min(1, 0.9 * (1 + 1 / len(errors_in_sds)))
     widening = max(1, _RUNS_TRUSTED / len(errors_in_sds)) ** _WIDENING_POWER
-    return float(widening * np.quantile(abs(errors_in_sds), share) / _Z_90)
+    return float(widening * np.quantile(abs(errors_in_sds), share, weights=votes, method="inverted_cdf") / _Z_90)
 
 
 def _whitened(factor: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -102,3 +102,13 @@ def test_heating_that_no_physics_explains_leaves_a_stable_model(inputs_of, heati
     fitted = Physics.fit(*inputs_of(varied), factor * usual)
     ratio = fitted.heating_kwh_m2(*inputs_of(varied)) / usual
     assert 0.2 < ratio.min() <= ratio.max() < 3
+
+
+def test_a_climate_with_few_runs_counts_in_the_fit(monkeypatch, inputs_of, varied, chicago, engine_data):
+    monkeypatch.setattr("heatbench.model.surrogate.physics.model._FIT_ROWS", 4)
+    mild = Forcing.of(read_epw(next((engine_data / "weather").glob("*Francisco*.epw"))))
+    table, _, catalog = inputs_of(varied[:1] * 200)
+    forcings = [mild] * 198 + [chicago] * 2
+    heating = Physics().heating_kwh_m2(table, forcings, catalog) * np.repeat([1, 1.05], [198, 2])
+    fitted = Physics.fit(table, forcings, catalog, heating).heating_kwh_m2(table, forcings, catalog)
+    assert fitted[-1] == pytest.approx(heating[-1], rel=0.02)

@@ -75,8 +75,8 @@ class Physics:
         seed: int = 0,
     ) -> Self:
         """The most probable coefficients under log-normal priors round 1, by Gauss-Newton steps on a sample."""
-        rows = np.random.default_rng(seed).permutation(len(buildings))[:_FIT_ROWS]
         forcings = list(forcings)
+        rows = _each_climate_in_turn(forcings, seed)[:_FIT_ROWS]
         sample, observed = [forcings[row] for row in rows], np.asarray(heating_kwh_m2, float)[rows]
         storeys = storey_fields(buildings.iloc[rows], sample, catalog)
         weights = 1 / (_ERROR_PER_ROOT * np.sqrt(np.abs(observed) + _ERROR_FLOOR_KWH_M2))
@@ -94,6 +94,13 @@ class Physics:
             logs -= np.linalg.solve(curvature, slopes @ error + logs / _PRIOR_LOG_SD**2)
             logs = logs.clip(*_LOG_LIMITS)
         return cls(dict(zip(COEFFICIENTS, np.exp(logs).round(5).tolist(), strict=True)))
+
+
+def _each_climate_in_turn(forcings: Sequence[Forcing], seed: int) -> np.ndarray:
+    """The rows in a random order, a climate at a time: wind and sun coefficients fitted to a few carry badly."""
+    order = np.random.default_rng(seed).permutation(len(forcings))
+    turns = pd.Series(order).groupby(_climate_numbers(forcings)[order]).cumcount()
+    return order[turns.argsort(kind="stable")]
 
 
 def _climate_numbers(forcings: Sequence[Forcing]) -> np.ndarray:
