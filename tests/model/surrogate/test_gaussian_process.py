@@ -79,13 +79,8 @@ def test_a_batch_goes_to_each_unexplored_region(process):
 
 def test_a_factorial_with_small_errors_does_not_narrow_the_intervals_of_scattered_runs():
     generator = np.random.default_rng(0)
-
-    def points(sizes):
-        ones = np.ones((len(sizes), 1))
-        return Points(generator.normal(size=ones.shape), ones, np.zeros(len(sizes), int), sizes, ones[:, 0])
-
     sizes = np.concatenate([np.repeat(np.arange(5.0), 160), generator.uniform(0, 5, 200)])
     targets = generator.normal(size=1000) * np.repeat([0.1, 1], [800, 200])
     noise_alone = Kernel(np.ones(1), np.array([0, 0, 0, 0, 0, 1.0]))
-    process = GaussianProcess.fit(noise_alone, points(sizes), targets, seed=0)
-    assert process.predict(points(np.array([2.5])))[1].item() == pytest.approx(1, abs=0.2)
+    process = GaussianProcess.fit(noise_alone, at(sizes[:, None], np.zeros(1000, int)), targets, seed=0)
+    assert process.predict(at(np.array([[2.5]]), np.zeros(1, int)))[1].item() == pytest.approx(1, abs=0.2)

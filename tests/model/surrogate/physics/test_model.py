@@ -10,15 +10,19 @@ from heatbench.model.surrogate.physics import Forcing, Physics
 from heatbench.weather.epw import read_epw
 
 
+@pytest.fixture(scope="module")
+def mild(engine_data):
+    return Forcing.of(read_epw(next((engine_data / "weather").glob("*Francisco*.epw"))))
+
+
 def test_a_building_gets_the_same_heating_in_any_batch(heating, varied):
     alone = [heating([building])[0] for building in varied]
     order = np.random.default_rng(0).permutation(2 * len(varied)) % len(varied)
     assert heating([varied[index] for index in order]) == pytest.approx(np.array(alone)[order], rel=1e-5)
 
 
-def test_rows_keep_their_own_climate_across_chunks(monkeypatch, inputs_of, varied, chicago, engine_data):
+def test_rows_keep_their_own_climate_across_chunks(monkeypatch, inputs_of, varied, chicago, mild):
     monkeypatch.setattr("heatbench.model.surrogate.physics.model._CHUNK_ROWS", 7)
-    mild = Forcing.of(read_epw(next((engine_data / "weather").glob("*Francisco*.epw"))))
     table, _, catalog = inputs_of(varied)
     is_cold = np.arange(len(table)) % 3 == 0
     cold, warm = (Physics().heating_kwh_m2(table, [forcing] * len(table), catalog) for forcing in (chicago, mild))
@@ -104,9 +108,8 @@ def test_heating_that_no_physics_explains_leaves_a_stable_model(inputs_of, heati
     assert 0.2 < ratio.min() <= ratio.max() < 3
 
 
-def test_a_climate_with_few_runs_counts_in_the_fit(monkeypatch, inputs_of, varied, chicago, engine_data):
+def test_a_climate_with_few_runs_counts_in_the_fit(monkeypatch, inputs_of, varied, chicago, mild):
     monkeypatch.setattr("heatbench.model.surrogate.physics.model._FIT_ROWS", 4)
-    mild = Forcing.of(read_epw(next((engine_data / "weather").glob("*Francisco*.epw"))))
     table, _, catalog = inputs_of(varied[:1] * 200)
     forcings = [mild] * 198 + [chicago] * 2
     heating = Physics().heating_kwh_m2(table, forcings, catalog) * np.repeat([1, 1.05], [198, 2])

@@ -97,7 +97,7 @@ class Physics:
 
 
 def _each_climate_in_turn(forcings: Sequence[Forcing], seed: int) -> np.ndarray:
-    """The rows in a random order, a climate at a time: wind and sun coefficients fitted to a few carry badly."""
+    """A random row of each climate, then another of each, and so on: a fit to few climates carries badly."""
     order = np.random.default_rng(seed).permutation(len(forcings))
     turns = pd.Series(order).groupby(_climate_numbers(forcings)[order]).cumcount()
     return order[turns.argsort(kind="stable")]
