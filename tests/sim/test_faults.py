@@ -106,7 +106,8 @@ def session(study, tmp_path, undisturbed):
 
 
 def test_ctrl_c(session):
-    main = session.start()
+    # Tests that a script starts in the background inherit an ignored SIGINT.
+    main = session.start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     finished = wait_for(session.stored)
     os.killpg(main.pid, signal.SIGINT)
     _, errors = main.communicate()
