@@ -30,6 +30,9 @@ def read(columns, ignore=()):
         ("Heating set point (°F)", 68, "heating_setpoint_c", 20),
         ("Cooling setpoint", 26, "cooling_setpoint_c", 26),
         ("Night setback (C)", 15, "heating_setback_c", 15),
+        ("Night set point (C)", 15, "heating_setback_c", 15),
+        ("Night temperature (C)", 15, "heating_setback_c", 15),
+        ("Unoccupied cooling setpoint (C)", 30, "cooling_setback_c", 30),
         ("Window-to-wall ratio (%)", 30, "wwr", 0.3),
         ("WWR (%)", "30%", "wwr", 0.3),
         ("窗墙比", 0.3, "wwr", 0.3),
@@ -90,3 +93,19 @@ def test_footprint_and_height_give_the_storeys_unless_those_are_given():
     inputs, account = read(geometry | {"storeys": 3, "storey_height_m": 3})
     assert (inputs["storeys"], inputs["storey_height_m"]) == (3, 3)
     assert account.left_out == ["footprint_m2", "height_m"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"),
+    [
+        ("Air permeability (m3/h/m2)", "pressure test"),
+        ("Air leakage (cfm/ft2)", "pressure test"),
+        ("气密性 (m3/(m2·h))", "pressure test"),
+        ("Night ventilation (L/s/m2)", "bears on the input outdoor_air"),
+        ("Internal height (m)", "bears on the input storey_height_m"),
+        ("Footprint (m2)", "gives no floor area without the storeys"),
+    ],
+)
+def test_a_column_in_an_inputs_unit_that_means_something_else_is_refused(column, cause):
+    with pytest.raises(InputError, match=cause):
+        read({column: 3})

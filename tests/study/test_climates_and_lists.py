@@ -92,3 +92,12 @@ def test_the_corpus_keeps_a_lists_own_columns_apart_from_results(tmp_path):
 def test_a_faulty_list_is_refused_by_line(tmp_path, text, message):
     with pytest.raises(heatbench.InputError, match=message):
         design_cases(load_study(table_study(tmp_path, text, factors={"wwr": [0.2, 0.3]})))
+
+
+def test_a_dry_run_says_how_the_list_was_read_and_has_every_varied_input(tmp_path):
+    study = table_study(tmp_path, "Area (sq ft),Height (m),shape,owner\n9000,7,rectangle,Town\n5000,10,,Church\n")
+    planned = heatbench.plan(study, tmp_path / "out")
+    assert set(planned.attrs["factors"]) < set(planned)
+    used, left_out, assumed = planned.attrs["notes"]
+    assert "Area (sq ft) as floor_area_m2, from ft2" in used
+    assert (left_out, assumed.startswith("Assumed: storeys of about 3.5 m")) == ("Left out: owner.", True)

@@ -10,6 +10,7 @@ import pytest
 
 from heatbench import InputError
 from heatbench.base.files import refuse_overwrite
+from heatbench.model.forecast.series import SeriesOptions, read_room
 from heatbench.tables import limits as table_limits
 from heatbench.tables import reader as tables
 from heatbench.tables.reader import place, read_table
@@ -48,19 +49,57 @@ def test_a_packed_file_of_two_tables_or_too_many_bytes_is_refused(tmp_path, monk
             read_table(path)
 
 
-def test_an_old_excel_file_is_read(tmp_path):
+def old_excel_file(path, rows):
+    """In BIFF2, the simplest form of .xls. A pair is a number and its format: 1 for a date, and 2 for a clock time."""
+
     def record(code, data):
         return struct.pack("<HH", code, len(data)) + data
 
-    def cell(row, column, value):
-        where = struct.pack("<HH3x", row, column)
-        if isinstance(value, str):
-            return record(4, where + bytes([len(value)]) + value.encode())
-        return record(3, where + struct.pack("<d", value))
+    def text(value):
+        return bytes([len(value)]) + value.encode()
 
-    cells = [cell(r, c, value) for r, row in enumerate([["name", "area"], *ROWS]) for c, value in enumerate(row)]
-    (tmp_path / "t.xls").write_bytes(record(9, struct.pack("<HH", 2, 16)) + b"".join(cells) + record(10, b""))
-    assert read_table(tmp_path / "t.xls").to_numpy().tolist() == ROWS
+    def cell(row, column, value):
+        value, number_format = value if isinstance(value, tuple) else (value, 0)
+        where = struct.pack("<HHxBx", row, column, number_format)
+        return record(4, where + text(value)) if isinstance(value, str) else record(3, where + struct.pack("<d", value))
+
+    formats = [record(0x1E, text(spelling)) for spelling in ("General", "d/m/yy h:mm", "h:mm")]
+    cells = [cell(r, c, value) for r, row in enumerate(rows) for c, value in enumerate(row)]
+    path.write_bytes(b"".join([record(9, struct.pack("<HH", 2, 16)), *formats, *cells, record(10, b"")]))
+    return path
+
+
+def test_an_old_excel_file_is_read(tmp_path):
+    assert read_table(old_excel_file(tmp_path / "t.xls", [["name", "area"], *ROWS])).to_numpy().tolist() == ROWS
+
+
+@pytest.mark.parametrize("in_two_columns", [False, True])
+def test_a_sensor_log_in_an_old_excel_file(tmp_path, in_two_columns):
+    day, steps = 45322, range(139, 145)  # 31 January 2024, from 23:10 to 24:00
+    room_c = [20, 20.5, 21, 21.25, 21, 20.5]
+    stamps = [[(day, 1), (step / 144, 2)] if in_two_columns else [(day + step / 144, 1)] for step in steps]
+    header = ["Date", "Time", "Room temp"] if in_two_columns else ["Time", "Room temp"]
+    rows = [["Logger 7"], header, *([*stamp, value] for stamp, value in zip(stamps, room_c, strict=True))]
+    readings = read_room(old_excel_file(tmp_path / "log.xls", rows), SeriesOptions()).readings
+    assert readings.index.tolist() == pd.date_range("2024-01-31 23:10", "2024-02-01", freq="10min").tolist()
+    assert readings["room_c"].tolist() == room_c
+
+
+def test_no_sheet_is_passed_over_in_silence(tmp_path, caplog):
+    book = openpyxl.Workbook()
+    book.active.title = "Notes"
+    book.active.append(["From the estate's office"])
+    for title, rows in (("2023", ROWS), ("2024", ROWS[:1])):
+        sheet = book.create_sheet(title)
+        for row in [["name", "area"], *rows]:
+            sheet.append(row)
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match="the sheets 2023; 2024 have the same columns"):
+        read_table(tmp_path / "t.xlsx")
+    book["2024"].sheet_state = "hidden"
+    book.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx").to_numpy().tolist() == ROWS
+    assert "only its fullest sheet, 2023, is read. Left out: Notes." in caplog.text
 
 
 @pytest.mark.parametrize("separator", ", \t")

@@ -102,3 +102,11 @@ def test_predict_takes_a_table_and_gives_what_its_epw_gives(chicago, chicago_epw
     from_table = predict(out=tmp_path / "out.csv", climate=tmp_path / "hours.csv", **SITE, **office)
     from_epw = predict(climate=chicago_epw, **office)
     assert from_table["heating_kwh_m2"][0] == pytest.approx(from_epw["heating_kwh_m2"][0], rel=0.05)
+
+
+def test_a_sensor_that_is_always_0_counts_as_absent(chicago):
+    table, _ = logged(chicago, "2020-02-20", "2020-03-10")
+    dead = ["Humidity (%)", "Wind (m/s)"]
+    period = read_measured(table.assign(**dict.fromkeys(dead, 0)), **SITE)
+    pd.testing.assert_frame_equal(period.hourly, read_measured(table.drop(columns=dead), **SITE).hourly)
+    assert "Wind (m/s) (it is always 0)" in " ".join(period.notes)

@@ -1,4 +1,4 @@
-"""Keywords that several functions share, declared once as a TypedDict and shown in each one's signature."""
+"""Keywords of the public functions: those that several share, and those that take one value or several."""
 
 import inspect
 from collections.abc import Callable
@@ -9,6 +9,13 @@ from heatbench.base.errors import InputError, suggest
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+def as_list(given: Any) -> list[Any]:
+    """None, one value or several, as a list. Text, a path, a dict and a table are each one value."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple | set | range) else [given]
 
 
 def spelled_out(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

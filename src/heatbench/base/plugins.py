@@ -20,12 +20,12 @@ _LONGEST_CAUSE = 300
 def import_reference(reference: str, kind: str, example: str) -> Any:
     """What `module:name` names. The module may lie in the current folder."""
     module_name, _, name = reference.partition(":")
-    sys.path.insert(0, str(Path.cwd()))
+    sys.path.insert(0, folder := str(Path.cwd()))
     try:
         with blamed_on(f"{kind} {reference!r}", f"Write module:name, such as {example}."):
             return getattr(import_module(module_name.removesuffix(".py")), name)
     finally:
-        sys.path.pop(0)
+        sys.path.remove(folder)  # by value, since the module may have put its own folders first
 
 
 def name_of(source: object) -> str:

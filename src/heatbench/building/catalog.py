@@ -122,8 +122,8 @@ def resolve_building(
     An envelope `local-YEAR` needs the climate's `zone`, from `heatbench.weather.zones.climate_zone`.
     """
     catalog = catalog or built_in_catalog()
-    for name in given.keys() - _ALL_NAMES:
-        raise InputError(f"{place}{name}: unknown input. {suggest(name, FACTOR_NAMES)}")
+    if unknown := [name for name in given if name not in _ALL_NAMES]:
+        raise InputError(f"{place}{unknown[0]}: unknown input. {suggest(unknown[0], FACTOR_NAMES)}")
     chosen = DEFAULTS | dict(given)
     chosen["function"] = _known_name(chosen["function"], catalog.programs, f"{place}function")
     program = catalog.programs[chosen["function"]]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
+from heatbench.base.keywords import as_list
 from heatbench.building.description import FACTOR_NAMES, INPUT_NAMES, SHAPES, SITE_NAMES
 from heatbench.building.input_names import FUNCTION_COLUMNS, QUANTITIES, Match, Quantity, match_input
 from heatbench.building.shape_columns import FAULT, USUAL_STOREY_HEIGHT_M
@@ -34,7 +35,7 @@ _UNITS = {quantity.name: quantity.unit for quantity in QUANTITIES if quantity.un
 def account_of(table: pd.DataFrame, ignore: str | Sequence[str] = ()) -> TableAccount:
     """A new account, in which the columns to ignore are already left out."""
     account = TableAccount([str(column) for column in table.columns])
-    for name in [ignore] if isinstance(ignore, str) else ignore:
+    for name in as_list(ignore):
         account.leave_out(require_column(table, name), "as asked")
     return account
 
@@ -92,13 +93,18 @@ def read_inputs(
         result = surveyed_inputs(table, result, sources, account, usual_storeys)
     elif sought != list(wanted):
         result = _with_storeys(result, sources, account)
+        if "floor_area_m2" not in result and (column := sources.get("footprint_m2")) in account.used:
+            raise InputError(
+                f"{place(table)}: {column} gives no floor area without the storeys. "
+                "Add a column of storeys, heights or floor areas, or leave it out with --ignore."
+            )
     _refuse_resemblances(table, {c: match for c, match in alike.items() if not match.quantity}, result, account)
     result.attrs = table.attrs
     return result
 
 
 def _free(table: pd.DataFrame, account: TableAccount) -> pd.DataFrame:
-    return table[[column for column in table if column not in account.used and column not in account.reasons]]
+    return table[account.free(table)]
 
 
 def _leave_out_plans(table: pd.DataFrame, account: TableAccount, *, has_storeys: bool) -> None:
@@ -221,8 +227,9 @@ def _refuse_resemblances(
     if refused:
         column, name = next(iter(refused.items()))
         unit = "" if _UNITS[name] == "fraction" else f" in {_UNITS[name]}"
+        caution = " That is the flow in use, far below a pressure test's." if name == "infiltration_l_s_m2" else ""
         others = f" The same goes for: {listed(list(refused)[1:])}." if len(refused) > 1 else ""
         raise InputError(
             f"{place(table)}: column {column!r} bears on the input {name}, but cannot be read as it. "
-            f"Give a column {name}{unit} in its place, or leave it out with --ignore.{others}"
+            f"Give a column {name}{unit} in its place, or leave it out with --ignore.{caution}{others}"
         )

@@ -19,6 +19,7 @@ _WORDS = Vocabulary(
         "层数, 楼层数",
         "storey height": "storey height, story height, floor height, floor to floor, floor to floor height, 层高",
         "height": "height, 高度",
+        "clear height": "internal height, ceiling height, clear height, room height, 净高",
         "footprint": "footprint, footprint area, floor plate, floor plate area, ground floor area, 基底面积",
         "facade": "facade, façade, 立面",
         "shape factor": "shape factor, shape coefficient, form factor, surface to volume, compactness, "
@@ -43,8 +44,9 @@ _WORDS = Vocabulary(
         "insulation": "insulation, 保温",
         "shgc": "shgc, solar heat gain, g value, solar factor, 太阳得热系数, 得热系数",
         "shading coefficient": "shading coefficient, 遮阳系数",
-        "infiltration": "infiltration, leakage, air leakage, airtightness, permeability, air permeability, "
-        "air change, ach, 渗透, 渗风, 气密性, 换气次数",
+        "infiltration": "infiltration, air change, ach, 渗透, 渗风, 换气次数",
+        # Tables give these at a test's 10 to 75 Pa, and seldom say so.
+        "pressure test": "leakage, air leakage, airtightness, permeability, air permeability, 气密性",
         "outdoor air": "outdoor air, outside air, fresh air, ventilation, 新风",
         "recovery": "heat recovery, hrv, erv, mvhr, 热回收",
         "lighting": "lighting, lights, lpd, 照明",
@@ -55,7 +57,8 @@ _WORDS = Vocabulary(
         "cooling": "cooling, cool, clg, summer, 供冷, 制冷, 空调, 夏季",
         "setpoint": "setpoint, set temperature, thermostat, sp, 设定, 设定点",
         "indoors": "indoor temperature, indoor temp, room temperature, room temp, internal temperature, 室内温度, 室温",
-        "setback": "setback, 值班温度",
+        "setback": "setback, night temperature, night temp, 值班温度",
+        "night": "night, unoccupied, 夜间",
         "start": "start, 开始",
         "end": "end, 结束",
         # A column with one of these is about something else, whatever its other words.
@@ -65,7 +68,7 @@ _WORDS = Vocabulary(
         "": "building, bldg, property, primary, main, gross, total, internal, conditioned, treated, number, num, no, "
         "nr, n, of, the, in, above ground, above grade, external, exterior, ext, average, avg, mean, overall, "
         "value, ratio, rate, coefficient, density, power, load, gain, efficiency, effectiveness, temperature, temp, "
-        "year, date, season, preset, angle, night, flow, number of, no of, "
+        "year, date, season, preset, angle, flow, number of, no of, "
         "建筑, 总, 地上, 外, 平均, 值, 功率, 密度, 效率, 温度, 量, 日期, 期",
     }
 )
@@ -120,9 +123,11 @@ QUANTITIES = (
     Quantity("activity_w", ("activity",), "W"),
     Quantity("activity_w", ("activity",), "W/person"),
     Quantity("heating_setpoint_c", ("setpoint",), "C", ("heating", "indoors")),
-    Quantity("heating_setback_c", ("setback",), "C", ("heating", "setpoint")),
+    Quantity("heating_setback_c", ("setback",), "C", ("heating", "setpoint", "night")),
+    Quantity("heating_setback_c", ("setpoint", "night"), "C", ("heating", "indoors")),
     Quantity("cooling_setpoint_c", ("cooling", "setpoint"), "C", ("indoors",)),
-    Quantity("cooling_setback_c", ("cooling", "setback"), "C", ("setpoint",)),
+    Quantity("cooling_setback_c", ("cooling", "setback"), "C", ("setpoint", "night")),
+    Quantity("cooling_setback_c", ("cooling", "setpoint", "night"), "C", ("indoors",)),
     Quantity("heating_start", ("heating", "start")),
     Quantity("heating_end", ("heating", "end")),
     Quantity("height_m", ("height",), "m"),
@@ -142,6 +147,8 @@ _NEAR_INPUTS = {
     ("u",): "wall_u_w_m2k",
     ("shading coefficient",): "window_shgc",
     ("indoors",): "heating_setpoint_c",
+    ("pressure test",): "infiltration_l_s_m2",
+    ("clear height",): "storey_height_m",
 }
 # Where a table has several columns of types, the first of these is the building's.
 FUNCTION_COLUMNS = ("primary property type", "property type", "building type", "use", "type")

@@ -116,9 +116,11 @@ def _rough_time(seconds: float) -> str:
 
 def _show_corpus(corpus: "pd.DataFrame", out: Path) -> bool:
     """Print what was done. True if any case failed."""
-    from heatbench.base.results.corpus import QUICK_NOTE, quick_count
+    from heatbench.base.results.corpus import QUICK_NOTE, quick_count, synthetic_climates
     from heatbench.sim.corpus.template_notes import template_notes
 
+    for line in corpus.attrs["provenance"]["list_account"]:
+        typer.echo(line)
     failed = corpus[corpus["status"] == "failed"]
     simulated = corpus.attrs["simulated"]
     typer.echo(
@@ -129,7 +131,7 @@ def _show_corpus(corpus: "pd.DataFrame", out: Path) -> bool:
         typer.echo(f"Hours: {out / 'hourly.parquet'}")
     if quick_count(corpus):
         typer.echo(QUICK_NOTE)
-    if synthetic := corpus.loc[corpus["synthetic_weather"], "climate"].unique().tolist():
+    if synthetic := synthetic_climates(corpus):
         typer.echo(f"Synthetic weather: {', '.join(synthetic)}.")
     if adaptive := corpus.attrs["provenance"].get("adaptive"):
         typer.echo(adaptive["stopped"])

@@ -86,8 +86,7 @@ def _write_report(out: Path) -> None:
 
 def show_traces(index: "pd.DataFrame", out: Path) -> None:
     typer.echo(f"{len(index)} traces, {index.attrs['simulated']} runs simulated. Index: {out / 'traces.csv'}")
-    if synthetic := index.loc[index["synthetic_weather"], "climate"].unique().tolist():
-        typer.echo(f"Traces with synthetic weather: {', '.join(synthetic)}.")
+    _show_synthetic(index, "Traces with")
 
 
 def show_stress(scores: "pd.DataFrame", out: Path) -> None:
@@ -95,8 +94,7 @@ def show_stress(scores: "pd.DataFrame", out: Path) -> None:
 
     typer.echo("Mean absolute error against the true temperature [K], over all leads:")
     typer.echo(mean_errors(scores).to_string(float_format="{:.2f}".format, na_rep="-", index_names=False))
-    if synthetic := scores.loc[scores["synthetic_weather"], "climate"].unique().tolist():
-        typer.echo(f"Scored under synthetic weather: {', '.join(synthetic)}.")
+    _show_synthetic(scores, "Scored under")
     typer.echo(f"Scores: {out / 'stress.csv'}")
 
 
@@ -109,6 +107,12 @@ def show_control(scores: "pd.DataFrame", out: Path) -> None:
             means = by_controller(rows)[["energy_kwh_m2", "discomfort_k_h", "on_time_pct", "run_h"]]
             typer.echo(f"{title}, the mean of a run:")
             typer.echo(means.to_string(float_format="{:.2f}".format, na_rep="-", index_names=False))
-    if synthetic := scores.loc[scores["synthetic_weather"], "climate"].unique().tolist():
-        typer.echo(f"Run under synthetic weather: {', '.join(synthetic)}.")
+    _show_synthetic(scores, "Run under")
     typer.echo(f"{scores.attrs['simulated']} runs simulated. Scores: {out / CONTROL_CSV}")
+
+
+def _show_synthetic(table: "pd.DataFrame", opening: str) -> None:
+    from heatbench.base.results.corpus import synthetic_climates
+
+    if synthetic := synthetic_climates(table):
+        typer.echo(f"{opening} synthetic weather: {', '.join(synthetic)}.")

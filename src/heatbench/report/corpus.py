@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from heatbench.base.figures import FULL_WIDTH_IN, label, panels
 from heatbench.base.heating_unit import KWH_M2, HeatingUnit
-from heatbench.base.results.corpus import QUICK, QUICK_NOTE, Corpus, quick_count
+from heatbench.base.results.corpus import QUICK, QUICK_NOTE, Corpus, quick_count, synthetic_climates
 from heatbench.base.results.corpus_join import recognised
 from heatbench.report.climates import Climates
 from heatbench.report.page import Block, Chart, Details, Notice, Paragraph, Section, Table
@@ -23,9 +23,8 @@ _MOST_FACTORS_DRAWN = 12
 
 
 def _climates(corpus: pd.DataFrame) -> Climates:
-    by_climate = corpus.groupby("climate", sort=False)
-    is_synthetic = by_climate["synthetic_weather"].any()
-    return Climates.ranked(by_climate["hdd_k_d"].first().to_dict(), list(is_synthetic.index[is_synthetic]))
+    degree_days = corpus.groupby("climate", sort=False)["hdd_k_d"].first()
+    return Climates.ranked(degree_days.to_dict(), synthetic_climates(corpus))
 
 
 def corpus_section(source: Corpus | pd.DataFrame, unit: HeatingUnit = KWH_M2) -> Section:
@@ -57,6 +56,8 @@ def corpus_section(source: Corpus | pd.DataFrame, unit: HeatingUnit = KWH_M2) ->
     if len(ok) and factors:
         methods = {study["study"].get("design", {}).get("method", "factorial") for study in source.studies}
         blocks.append(_heating_chart(ok, factors, climates, methods == {"factorial"}, unit))
+    if account := provenance.get("list_account"):
+        blocks.append(Details("How the list of buildings was read", list(map(Paragraph, account))))
     blocks.append(Details("Factors, weather files and versions", _provenance(corpus, factors, provenance)))
     return Section("Simulations", blocks, findings, _opening(corpus, factors))
 

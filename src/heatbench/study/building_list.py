@@ -27,8 +27,8 @@ class ListedBuilding:
 
 def read_building_list(
     path: Path, climates: Collection[str], ignore: Sequence[str], storeys: Value | None = None
-) -> list[ListedBuilding]:
-    """The rows of a table. Columns to `ignore` are kept as the list's own, whatever input they resemble.
+) -> tuple[list[ListedBuilding], list[str]]:
+    """The rows of a table, and its account. Columns to `ignore` are kept as its own, whatever they resemble.
 
     `storeys` is the study's own value, which a footprint without one needs in order to shade the others.
     """
@@ -51,7 +51,7 @@ def read_building_list(
         named = (_climate(given.pop("climate"), climates, where),) if "climate" in given else tuple(climates)
         site, fault = {name: given.pop(name) for name in SITE_NAMES if name in given}, given.pop(FAULT, "")
         buildings.append(ListedBuilding(where, named, given, own_rows.get(label, {}), site, fault))
-    return buildings
+    return buildings, account.lines()
 
 
 def _in_study_terms(error: InputError) -> str:

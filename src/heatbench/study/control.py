@@ -79,8 +79,8 @@ class ControllerChoice(Record):
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:
-        for name in sorted(self.model_fields_set - {"kind", "name", *_SETTINGS_OF_KIND[self.kind]}):
-            raise ValueError(f"{self.kind} has no {name}. Remove it.")
+        if unused := self.model_fields_set - {"kind", "name", *_SETTINGS_OF_KIND[self.kind]}:
+            raise ValueError(f"{self.kind} has no {min(unused)}. Remove it.")
         return self
 
 

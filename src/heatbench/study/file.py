@@ -121,8 +121,9 @@ class StudyFile(Record):
             unused.append("design.cases")
         if unused:
             raise ValueError(f"{unused[0]}: applies to generated buildings; a template keeps its own. Remove it.")
-        for name in self.template.ddy.keys() - self.climates.keys():
-            raise ValueError(f"template.ddy.{name}: not one of the climates. {suggest(name, self.climates)}")
+        for name in self.template.ddy:
+            if name not in self.climates:
+                raise ValueError(f"template.ddy.{name}: not one of the climates. {suggest(name, self.climates)}")
         if self.template.ddy and self.template.site == "model":
             raise ValueError('template.ddy: site = "model" keeps the model\'s design days. Remove one of the two.')
         return self
@@ -139,6 +140,7 @@ class Study:
     targets: dict[str, FieldTarget] = field(default_factory=dict)  # of the factors that name a template's field
     listed: Sequence[ListedBuilding] = ()  # the rows of a table design
     weather_dirs: Sequence[PathLike] = ()
+    list_account: Sequence[str] = ()  # which columns of a table design were used, and what was assumed
     _zones: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def describe(self, climate: str, inputs: Mapping[str, Value], place: str) -> Building | Variant:
@@ -245,17 +247,20 @@ def _from_content(
     check_climate_keys(content.get("climates"), EDIT_NAMES if content.get("template") else FACTOR_NAMES, place)
     file = validated(StudyFile, content, place)
     factors, targets = template_factors(file.factors, place) if file.template else (_inputs(file.factors, place), {})
-    listed = []
+    listed: list[ListedBuilding] = []
+    account: list[str] = []
     if file.design.cases:
         storeys = levels_of(factors["storeys"])[0] if "storeys" in factors else None
-        listed = read_building_list(folder / typed_path(file.design.cases), file.climates, file.design.ignore, storeys)
+        cases_file = folder / typed_path(file.design.cases)
+        listed, account = read_building_list(cases_file, file.climates, file.design.ignore, storeys)
     _check_overlaps(file, factors, listed, place)
     _check_size(file, factors, listed, place)
     catalog = built_in_catalog()
     for path in (folder / typed_path(included) for included in file.include):
         catalog = catalog.extended(read_toml(path), f"{path}: ")
     catalog = catalog.extended({"programs": file.programs, "envelopes": file.envelopes}, place)
-    return Study(file, file.name or default_name, place, folder, factors, catalog, targets, listed, weather_dirs)
+    name = file.name or default_name
+    return Study(file, name, place, folder, factors, catalog, targets, listed, weather_dirs, account)
 
 
 def _inputs(entries: Mapping[str, Any], place: str) -> dict[str, Factor]:

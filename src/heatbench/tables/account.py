@@ -30,6 +30,10 @@ class TableAccount:
         if assumption not in self.assumed:
             self.assumed.append(assumption)
 
+    def free(self, columns: Iterable[str]) -> list[str]:
+        """Those of the columns that are neither used nor left out yet."""
+        return [column for column in columns if column not in self.used and column not in self.reasons]
+
     @property
     def left_out(self) -> list[str]:
         """The columns that were not used, those with a reason first."""

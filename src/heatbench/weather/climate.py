@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from heatbench.base.errors import InputError, placed
 from heatbench.base.files import PathLike, typed_path
+from heatbench.base.notices import say
 from heatbench.base.records import MonthDay, Record, Text
 from heatbench.base.validation import read_toml, validated
 from heatbench.tables.names import name_key
@@ -22,7 +23,6 @@ from heatbench.weather.changes import (
 )
 from heatbench.weather.generator.statistics import Statistics, fit_statistics, shipped_statistics
 from heatbench.weather.normals import Normals
-from heatbench.weather.notices import say
 from heatbench.weather.period import WeatherPeriod
 from heatbench.weather.stations.lookup import read_weather
 from heatbench.weather.year import Site, Weather

@@ -7,8 +7,6 @@ from pvlib import irradiance, solarposition
 
 from heatbench.weather.year import HOURS, Site
 
-GROUND_REFLECTANCE = 0.2  # EnergyPlus's default
-
 
 @lru_cache(maxsize=64)
 def sun_position(site: Site) -> pd.DataFrame:

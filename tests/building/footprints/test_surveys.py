@@ -144,7 +144,7 @@ def test_storeys_come_from_a_count_a_height_a_floor_area_or_the_study(tmp_path):
     assert inputs_of(tagged)["storeys"].tolist() == [4, 2, 3]
     assert inputs_of(plots({"GFA (m2)": 310}))["storeys"].tolist() == [3]
     (tmp_path / "bare.geojson").write_text(json.dumps(plots({"name": "shed"})))
-    (listed,) = read_building_list(tmp_path / "bare.geojson", ["Oslo"], [], storeys=5)
+    (listed,), _ = read_building_list(tmp_path / "bare.geojson", ["Oslo"], [], storeys=5)
     assert listed.inputs == pytest.approx({"storeys": 5, "floor_area_m2": 500}, rel=1e-3)
 
 

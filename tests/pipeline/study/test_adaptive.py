@@ -4,6 +4,9 @@ import pytest
 
 import heatbench
 from heatbench import InputError
+from heatbench.model.surrogate.data.cases import Climate
+from heatbench.pipeline.study.adaptive import _as_model_cases
+from heatbench.pipeline.study.campaign import Campaign
 from heatbench.tables.reader import read_table
 
 
@@ -45,3 +48,11 @@ def test_an_easy_target_stops_early_and_simulates_nothing_twice(folder, chicago_
 def test_too_small_a_budget_is_refused(chicago_epw, tmp_path):
     with pytest.raises(InputError, match=r"design\.runs"):
         heatbench.simulate(study(chicago_epw, runs=10), tmp_path)
+
+
+def test_plain_boxes_among_other_shapes_reach_the_model_with_every_input(chicago_epw):
+    shapes = {"factors": {"shape": ["rectangle", "L"], "overhang_m": [0, 1], "wwr": {"min": 0.1, "max": 0.5}}}
+    campaign = Campaign.open(study(chicago_epw, runs=24) | shapes)
+    climates = {"Chicago": Climate.of(campaign.climates["Chicago"])}
+    inputs = _as_model_cases(campaign.cases[:12], climates, campaign).inputs
+    assert (set(inputs["shape"]), set(inputs["overhang_m"])) == ({"rectangle", "L"}, {0, 1})

@@ -119,6 +119,7 @@ def test_a_district_keeps_its_columns_and_its_faults_whichever_part_they_fall_in
     assert corpus["owner"].fillna("").tolist() == ["", "", "Town", "", ""]
     assert corpus["heating_kwh_m2"][2] > corpus["heating_kwh_m2"][4] > 10
     hours_of(tmp_path / "out", corpus)
+    assert "Left out: owner." in corpus.attrs["provenance"]["list_account"]
     assert "owner" in heatbench.plan(study, tmp_path / "out")
 
 

@@ -144,3 +144,9 @@ def test_what_was_filled_is_said_once_wherever_the_weather_is_used(edited_epw, c
     assert not caplog.text
     heatbench.predict(floor_area_m2=300, wwr=0.3, function="office", climate=str(path))
     assert caplog.text.count(f"calm.epw: {said}") == 1
+
+
+def test_quoted_thousands_are_not_decimals(edited_epw):
+    plain = edited_epw({(20, 10): "99500", (20, 15): "1013", (20, 28): "919999999"}, "plain.epw")
+    grouped = edited_epw({(20, 10): '"99,500"', (20, 15): '"1,013"', (20, 28): '"919,999,999"'}, "grouped.epw")
+    assert read_epw(grouped).sha256 == read_epw(plain).sha256

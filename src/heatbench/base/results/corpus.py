@@ -139,3 +139,8 @@ def refuse_quick(table: "pd.DataFrame", place: str) -> None:
 def stored_weather_path(results_folder: Path, weather_sha256: str) -> Path:
     """Where a results folder keeps the weather of the rows with this hash."""
     return results_folder / "weather" / f"{weather_sha256[:16]}.epw"
+
+
+def synthetic_climates(table: "pd.DataFrame") -> list[str]:
+    """Of any table with a row's `climate` and `synthetic_weather`: runs, traces or scores."""
+    return list(table.loc[table["synthetic_weather"], "climate"].unique())

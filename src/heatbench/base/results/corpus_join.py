@@ -37,10 +37,12 @@ def _with_facts_of(corpora: Sequence[Corpus], table: pd.DataFrame) -> Corpus:
 def _joined_provenance(corpora: Sequence[Corpus]) -> dict[str, Any]:
     studies = [study for corpus in corpora for study in corpus.studies]
     name = " + ".join(dict.fromkeys(study["name"] for study in studies))
-    models = {study["template"]["idf"] if "template" in study else "generated buildings" for study in studies}
+    # By content, since many a model is called in.idf, and one that was edited keeps its name.
+    templates = [study.get("template", {"sha256": "", "idf": "generated buildings"}) for study in studies]
+    models = {template["sha256"]: template["idf"] for template in templates}
     if len(models) > 1:
         raise InputError(
-            f"{name}: these are runs of different models ({' and '.join(sorted(models))}), "
+            f"{name}: these are runs of different models or versions ({' and '.join(sorted(models.values()))}), "
             "and no input tells them apart. Fit each on its own."
         )
     provenance = {

@@ -15,7 +15,7 @@ from heatbench.model.surrogate.adaptive import grow
 from heatbench.model.surrogate.data.cases import HEATING, Cases, Climate
 from heatbench.model.surrogate.league.metrics import score
 from heatbench.pipeline.study.campaign import Campaign
-from heatbench.sim.corpus.table import ADAPTIVE_CSV
+from heatbench.sim.corpus.table import ADAPTIVE_CSV, input_table
 from heatbench.study.design import Case, adaptive_cases
 from heatbench.tables.writer import write_csv
 
@@ -71,12 +71,7 @@ def _heating(corpus: pd.DataFrame) -> np.ndarray:
 
 
 def _as_model_cases(cases: list[Case], climates: dict[str, Climate], campaign: Campaign) -> Cases:
-    table = pd.DataFrame(
-        {"climate": case.climate}
-        | case.building.inputs()
-        | campaign.modeller.derived(case)
-        | climates[case.climate].descriptors
-        for case in cases
-    )
+    derived = pd.DataFrame(campaign.modeller.derived(case) | climates[case.climate].descriptors for case in cases)
+    table = input_table(campaign.study, cases).drop(columns="case_id").join(derived)
     catalog = None if campaign.study.file.template else campaign.study.catalog
     return Cases(table, tuple(campaign.study.varied), climates, catalog)

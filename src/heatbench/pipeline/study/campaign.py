@@ -10,6 +10,7 @@ import pandas as pd
 
 from heatbench.base.errors import InputError, placed
 from heatbench.base.files import PathLike, fingerprint, home_expanded
+from heatbench.base.keywords import as_list
 from heatbench.base.progress import progress
 from heatbench.base.results.corpus import CORPUS_FILE, QUICK, Corpus
 from heatbench.base.results.hours import HOURLY_FILE, LOAD_COLUMNS, hours_file
@@ -61,7 +62,7 @@ class Campaign:
         energyplus: PathLike | None = None,
     ) -> "Campaign":
         resources = Resources(jobs, scheduler, home_expanded(energyplus) if energyplus else None)
-        folders = [*map(home_expanded, [weather_dirs] if isinstance(weather_dirs, str | Path) else weather_dirs)]
+        folders = [home_expanded(folder) for folder in as_list(weather_dirs)]
         loaded = load_study(study, folders)
         with progress("Checking the study"):
             cases = None if loaded.file.simulation.fidelity == QUICK else design_cases(loaded)

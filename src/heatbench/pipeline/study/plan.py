@@ -47,11 +47,12 @@ def plan(
             return slowness * sum(runs_s) / max(1, min(campaign.resources.processes, len(runs_s)))
 
         template = campaign.modeller.provenance().get("template", {})
+        notes = [QUICK_NOTE] if campaign.is_quick else template.get("notes", [])
         table.attrs = {
             "expected_s": wall_s(to_do_s),
             "factors": campaign.study.varied,
             "method": campaign.study.file.design.method,
-            "notes": [QUICK_NOTE] if campaign.is_quick else template.get("notes", []),
+            "notes": [*campaign.study.list_account, *notes],
         }
         if traces and (trace_plan := room_stages(campaign)[0]):
             runs_s = _trace_runs_s(trace_plan, campaign.resources.store(folder))
@@ -70,7 +71,7 @@ def _engine_cases(campaign: Campaign, folder: Path) -> tuple[pd.DataFrame, list[
     expected_s = {job.identity: job.expected_s for job in case_jobs}
     done = stored.keys() & expected_s
     slowness = sum(stored[key].run_time_s for key in done) / sum(expected_s[key] for key in done) if done else 1
-    table = input_table(cases).assign(stored=[job.identity in stored for job in case_jobs])
+    table = input_table(campaign.study, cases).assign(stored=[job.identity in stored for job in case_jobs])
     return with_own_columns(table, cases), [run_s for key, run_s in expected_s.items() if key not in stored], slowness
 
 

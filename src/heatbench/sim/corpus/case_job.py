@@ -13,7 +13,7 @@ from heatbench.base.results.corpus import MONTHS
 from heatbench.building.description import Building
 from heatbench.building.geometry import geometry_of
 from heatbench.sim.corpus.energy import HOURS, energy_columns, packed_hours
-from heatbench.sim.energyplus.outputs import Series, check_floor_area, read_zones
+from heatbench.sim.energyplus.outputs import AREA_ROUNDING_M2, Series, check_floor_area, read_zones
 from heatbench.sim.runner.job import INPUT_FILE, EngineWeather, RunFailure, require_same_code
 from heatbench.templates.fidelity import Fidelity, Resolution
 from heatbench.templates.settings import ENERGY_METERS, UNMET_VARIABLES
@@ -22,7 +22,6 @@ from heatbench.templates.settings import ENERGY_METERS, UNMET_VARIABLES
 GENERATOR_VERSION = 2
 
 _FACADE_TOLERANCE = 0.005  # as a share of the facade's area
-_AREA_ROUNDING_M2 = 0.01  # the engine reports each zone's areas so
 # Unlimited plant lags a jump of the set point by a step or two. More than three hours a day is a fault.
 _MOST_UNMET_H = 3 * 365
 
@@ -84,7 +83,7 @@ class CaseJob:
         zones = read_zones(folder)
         check_floor_area(zones, self.building.floor_area_m2)
         geometry = geometry_of(self.building)
-        tolerance_m2 = _FACADE_TOLERANCE * geometry.facade_m2 + _AREA_ROUNDING_M2 * len(zones)
+        tolerance_m2 = _FACADE_TOLERANCE * geometry.facade_m2 + AREA_ROUNDING_M2 * len(zones)
         for part, seen_m2, intended_m2 in (
             ("facade", sum(zone.facade_m2 for zone in zones), geometry.facade_m2),
             ("window", sum(zone.window_m2 for zone in zones), geometry.window_m2),

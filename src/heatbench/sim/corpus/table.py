@@ -1,7 +1,7 @@
 """The corpus: a row for each case, with its inputs, its outcome and where both came from."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from math import nan
 from pathlib import Path
@@ -28,8 +28,9 @@ ADAPTIVE_CSV = "adaptive.csv"
 _VERSIONED_PACKAGES = ("heatbench", "honeybee-energy", "ladybug-core")
 
 
-def input_table(cases: Sequence[Case], named: Collection[str] = ()) -> pd.DataFrame:
-    """An input of a shape has a column if some case departs from a plain box in it, or if it is `named`."""
+def input_table(study: Study, cases: Sequence[Case]) -> pd.DataFrame:
+    """An input of a shape has a column if some case departs from a plain box in it, or if the study sets it."""
+    named = [*study.varied, *study.fixed, *study.site_inputs]
     table = pd.DataFrame({"case_id": case.case_id, "climate": case.climate, **case.building.inputs()} for case in cases)
     if any(faulty := [bool(case.fault) for case in cases]):
         table.loc[faulty, "floor_area_m2"] = nan
@@ -43,7 +44,7 @@ def corpus_table(
     results: pd.DataFrame,
     about_climates: pd.DataFrame,
 ) -> pd.DataFrame:
-    inputs = input_table(cases, [*study.varied, *study.fixed, *study.site_inputs])
+    inputs = input_table(study, cases)
     geometry = pd.DataFrame(modeller.derived(case) for case in cases)
     table = pd.concat([inputs, geometry, results], axis="columns").assign(**modeller.labels())
     return with_own_columns(table.merge(about_climates, on="climate", how="left"), cases)
@@ -112,6 +113,7 @@ def corpus_provenance(
         "seed": study.file.seed,
         "study": without_machine_paths(study.file.model_dump(mode="json", exclude_defaults=True)),
         "factors": study.varied,
+        "list_account": list(study.list_account),
         **of_models,
         "climates": {
             name: {

@@ -54,12 +54,12 @@ class UserModel:
         require_extra(f"{study.place}template: your own IDF ")
         given = template.in_memory
         path = given.folder / given.name if given else study.folder / typed_path(template.idf)
-        attachments = Attachments(path.parent)
+        attachments, edits = Attachments(path.parent), _edited_names(study)
         with placed(f"{study.place}template.idf: "):
             text = given.text if given else read_model_text(path)
             with placed(f"{path}: "):
                 model, notes = _read_model(text, engine, attachments)
-                if _edited_names(study) & set(glazing.FACTORS):
+                if edits & set(glazing.FACTORS):
                     any_weather = EngineWeather.of(next(iter(climates.values())))
                     model.glazing_ratings = rate_glazing(model, attachments.contents, any_weather, engine)
         sited, design_days = {}, {}
@@ -73,7 +73,7 @@ class UserModel:
         sha256 = fingerprint(text.encode() if given else path.read_bytes())
         about: dict[str, Any] = {"idf": path.name, "sha256": sha256, "design_days": design_days}
         is_moved = any(sited_model.model is not model for sited_model in sited.values())
-        about["notes"] = [*notes, *(ground_notices(model) if is_moved else []), *shading_notices(model, study.factors)]
+        about["notes"] = [*notes, *(ground_notices(model) if is_moved else []), *shading_notices(model, edits)]
         opened = cls(
             study, template, sited, _attach_levels(study, next(iter(sited.values())).model, attachments), about
         )

@@ -26,7 +26,7 @@ _EXPECTED = re.compile(
     r"|PerformancePrecisionTradeoffs|Site:GroundTemperature:BuildingSurface: Some values|Timestep: Requested number"
 )
 _AREA_TOLERANCE = 0.005
-_AREA_ROUNDING_M2 = 0.01
+AREA_ROUNDING_M2 = 0.01  # the engine reports each zone's areas so
 
 
 def read_log(folder: Path) -> str:
@@ -110,7 +110,7 @@ def read_zones(folder: Path) -> list[SeenGeometry]:
 
 def check_floor_area(zones: list[SeenGeometry], intended_m2: float) -> None:
     seen_m2 = sum(zone.floor_area_m2 for zone in zones)
-    if not isclose(seen_m2, intended_m2, rel_tol=_AREA_TOLERANCE, abs_tol=_AREA_ROUNDING_M2):
+    if not isclose(seen_m2, intended_m2, rel_tol=_AREA_TOLERANCE, abs_tol=AREA_ROUNDING_M2):
         raise RunFailure(f"the engine saw {seen_m2:g} m2 of floor, not {intended_m2:g}")
 
 

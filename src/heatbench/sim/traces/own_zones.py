@@ -87,9 +87,9 @@ def model_zones(user_model: Modeller, cases: Sequence[Case], buildings: Mapping[
     assert isinstance(user_model, UserModel)
     study = user_model.study
     table, model = study.traces, next(iter(user_model.sited.values())).model
-    for unused in sorted(table.model_fields_set - _USED_KEYS):
+    if unused := table.model_fields_set - _USED_KEYS:
         raise InputError(
-            f"{study.place}traces.{unused}: applies to generated rooms; a template has its own. Remove it."
+            f"{study.place}traces.{min(unused)}: applies to generated rooms; a template has its own. Remove it."
         )
     conditioned = conditioned_zones(model)
     names = {name: zone.name for name, zone in model.named("Zone").items() if name in conditioned}

@@ -6,33 +6,28 @@ import pandas as pd
 
 from heatbench.base.errors import InputError
 from heatbench.tables.account import TableAccount
-from heatbench.tables.columns import cell_place, find_column, parse_numbers
+from heatbench.tables.columns import cell_place
 from heatbench.tables.times.columns import time_columns
-from heatbench.tables.times.stamps import read_stamps
+from heatbench.tables.times.parts import joined_parts
+from heatbench.tables.times.stamps import read_stamps, stamp_parts
 from heatbench.tables.times.zones import in_zone, named_zone, zone_of_offsets
-
-_PARTS = {"year": ("year", "yr"), "month": ("month", "mo"), "day": ("day", "dy"), "hour": ("hour", "hr")}
 
 
 def read_times(
     table: pd.DataFrame, account: TableAccount, *, day_first: bool | None, timezone: str | None
 ) -> pd.DatetimeIndex:
     """Each row's time, in the zone of its offsets or else in `timezone`. A time that the zone skips is NaT."""
-    parts = {part: find_column(table, *names) for part, names in _PARTS.items()}
-    columns = {part: column for part, column in parts.items() if column}
-    numbers = {part: parse_numbers(table, column) for part, column in columns.items()}
-    if {"year", "month"} <= columns.keys() and all(values.notna().all() for values in numbers.values()):
-        if minute := find_column(table, "minute"):
-            columns["minute"], numbers["minute"] = minute, parse_numbers(table, minute)
-        used = list(columns.values())
-        wall = pd.to_datetime(pd.DataFrame({"day": 1} | numbers), errors="coerce")
-        stamps = pd.DataFrame({"wall": wall, "offset_min": float("nan")})
-    else:
-        used = time_columns(table, None, "head the column time")
-        stamps = read_stamps(table, used, day_first)
+    joined = joined_parts(table)
+    table = table.assign(**{name: parts.text for name, parts in joined.items()})
+    # Parts that do not tell the rows apart are only labels, such as a month beside each day's date.
+    has_date = any("date" in stamp_parts(parts.text) for parts in joined.values())
+    are_the_times = has_date and not table.duplicated(list(joined)).any()
+    used = list(joined) if are_the_times else time_columns(table, None, "head the column time")
+    stamps = read_stamps(table, used, day_first)
     refuse_unread(table, used, stamps["wall"])
-    for column in used:
-        account.use(column, "time")
+    for name in used:
+        for column in joined[name].columns if name in joined else [name]:
+            account.use(column, "time")
     return in_zone(stamps, named_zone(timezone) if timezone else zone_of_offsets(stamps))
 
 

@@ -16,8 +16,15 @@ from heatbench.tables.columns import cell_place, parse_numbers
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[AaPp]\.?[Mm]\.?)?"
 _STAMP = rf"^(?P<date>.*?)(?:[\s_,T]*(?P<clock>{_CLOCK})\s*(?P<zone>.*))?$"
-# 20240131T143000, and Wed Jan 31 14:30:00 2024.
-_RESPELLINGS = ((r"^(\d{8})[T _](\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"), (r"^(\D+\d\d?) (\d\d:.*) (\d{4})$", r"\1 \3 \2"))
+# Rare spellings, each with the usual one. They are applied in turn.
+_RESPELLINGS = (
+    ("[\u00a0\u2009\u202f]", " "),  # browsers and spreadsheets put a narrow space before AM and PM
+    (r"[Aa]\.? [Mm]\.|上午|午前|오전", "AM"),
+    (r"[Pp]\.? [Mm]\.|下午|午後|오후", "PM"),
+    (r"(?:^|\s|(日))([AP]M) ?(\d\d?:[\d:]+)", r"\1 \3 \2"),  # PM 2:30
+    (r"^(\d{8})[T _](\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"),  # 20240131T143000
+    (r"^(\D+\d\d?) (\d\d:.*) (\d{4})$", r"\1 \3 \2"),  # Wed Jan 31 14:30:00 2024
+)
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[日.]?|(\d\d)(\d\d))")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _MONTH_NAME = re.compile(r"(?=.{6,40}$).*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
@@ -26,6 +33,8 @@ _YEARS = range(1900, 2200)
 _SPREADSHEET_DAYS = (25_569, 80_000)
 _UNIX_SECONDS = (3e8, 7e9)
 _SAMPLE_ROWS = 50
+_MOST_OFFSETS_OF_A_ZONE = 2
+_MOST_YEARS_OF_BILLS = 12
 
 
 def stamp_parts(cells: pd.Series) -> set[str]:
@@ -63,7 +72,9 @@ def read_stamps(table: pd.DataFrame, columns: Sequence[str], day_first: bool | N
     if len(columns) == 2:
         clock = _split(table[columns[1]].astype("str").str.strip())
         parts = clock.assign(date=parts["date"].where(clock["clock"] != "", ""))
-    order = _date_order(table, columns[0], parts["date"], day_first)
+    if _are_spans(parts):
+        parts["zone"] = ""
+    order = _date_order(table, columns[0], parts, day_first)
     days = _each_distinct(parts["date"], lambda date: _day(date, order), "datetime64[us]")
     seconds = _each_distinct(parts["clock"], _seconds, "timedelta64[s]")
     offsets = _each_distinct(parts["zone"], _offset_min, "float64")
@@ -71,12 +82,23 @@ def read_stamps(table: pd.DataFrame, columns: Sequence[str], day_first: bool | N
 
 
 def _split(text: pd.Series) -> pd.DataFrame:
-    for rare, usual in _RESPELLINGS:
-        if text.head(_SAMPLE_ROWS).str.match(rare).any():
+    sample = text.head(_SAMPLE_ROWS).dropna()
+    # The first rows may all be of one morning, so any rare spelling among them calls for every rule.
+    if any(re.search(rare, cell) for rare, _ in _RESPELLINGS for cell in sample):
+        for rare, usual in _RESPELLINGS:
             text = text.str.replace(rare, usual, regex=True)
     found = compute.extract_regex(pa.array(text.fillna("")), _STAMP)
     parts = {part: compute.struct_field(found, part).to_pandas() for part in ("date", "clock", "zone")}
     return pd.DataFrame(parts).fillna("").set_axis(text.index)
+
+
+def _are_spans(parts: pd.DataFrame) -> bool:
+    """Whether what follows the clock is the end of an interval, as in 01:00-02:00, and not an offset from UTC."""
+    if (ends := parts["zone"].nunique()) <= _MOST_OFFSETS_OF_A_ZONE:
+        return False
+    # An end goes with one start, except at a clock change. An offset goes with any time of day.
+    pairs = len(parts[["clock", "zone"]].drop_duplicates())
+    return bool(min(ends, parts["clock"].nunique()) > pairs / 2)
 
 
 def _each_distinct(text: pd.Series, parse: Callable[[str], Any], dtype: str) -> np.ndarray:
@@ -85,13 +107,18 @@ def _each_distinct(text: pd.Series, parse: Callable[[str], Any], dtype: str) -> 
     return np.array([parse(value) for value in distinct], dtype=dtype)[codes]
 
 
-def _date_order(table: pd.DataFrame, column: str, dates: pd.Series, day_first: bool | None) -> str:
+def _date_order(table: pd.DataFrame, column: str, parts: pd.DataFrame, day_first: bool | None) -> str:
     """How to read dates such as 01/02/24: "dmy", "mdy" or "ymd"."""
     if day_first is not None:
         return "dmy" if day_first else "mdy"
+    dates = parts["date"]
     found = [match for date in dates.unique() if (match := _YEAR_LAST.fullmatch(date))]
     first, second, third = ({int(match[group]) for match in found} for group in (1, 3, 4))
-    if not found or (max(third) <= 31 and len(third) > max(len(first), len(second))):
+    if not found:
+        return "ymd"
+    # The day changes most often, except in a few readings that are taken on the same days each year.
+    is_log = parts["clock"].nunique() > 1 or len(third) > _MOST_YEARS_OF_BILLS
+    if is_log and max(third) <= 31 and len(third) > max(len(first), len(second)):
         return "ymd"
     if max(first) > 12 >= max(second) or (found[0][2] == "." and max(second) <= 12):
         return "dmy"

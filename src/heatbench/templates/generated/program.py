@@ -20,11 +20,11 @@ from honeybee_energy.schedule.typelimit import ScheduleTypeLimit
 from ladybug.dt import Date
 
 from heatbench.base.calendar import YEAR, parse_month_day
+from heatbench.base.constants import L_PER_M3
 from heatbench.building.description import Building, WeekProfile
 from heatbench.building.gains import EQUIPMENT_RADIANT, LIGHTING_RADIANT, LIGHTING_VISIBLE, PEOPLE_RADIANT
 from heatbench.templates.generated.plant import HEATING_AIR_C
 
-_L_PER_M3 = 1000
 # Out of season the set point drops out of reach, so the engine counts no unmet hours there.
 _HEATING_OFF_C = -60
 
@@ -53,11 +53,11 @@ def program_type(building: Building) -> ProgramType:
             _weekly("Equipment", schedules.equipment),
             radiant_fraction=EQUIPMENT_RADIANT,
         ),
-        infiltration=Infiltration("Leakage", building.infiltration_l_s_m2 / _L_PER_M3),
+        infiltration=Infiltration("Leakage", building.infiltration_l_s_m2 / L_PER_M3),
         ventilation=Ventilation(
             "Outdoor air",
-            flow_per_person=building.outdoor_air_l_s_person / _L_PER_M3,
-            flow_per_area=building.outdoor_air_l_s_m2 / _L_PER_M3,
+            flow_per_person=building.outdoor_air_l_s_person / L_PER_M3,
+            flow_per_area=building.outdoor_air_l_s_m2 / L_PER_M3,
             schedule=_weekly("Ventilation", schedules.outdoor_air),
         ),
         setpoint=Setpoint(

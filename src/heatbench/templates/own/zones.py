@@ -18,9 +18,9 @@ _FIRST_VERTEX = "Vertex 1 X-coordinate"
 
 
 def require_vertices(model: Model, *also: str) -> None:
-    for item in model.all(*RECTANGULAR, *also)[:1]:
+    if others := model.all(*RECTANGULAR, *also):
         raise InputError(
-            f"needs surfaces that are given by their vertices, and {item} is not. "
+            f"needs surfaces that are given by their vertices, and {others[0]} is not. "
             "Convert the model's geometry to the Detailed objects, or leave this factor out."
         )
 
@@ -71,6 +71,16 @@ def is_clockwise(model: Model) -> bool:
 def is_relative(model: Model) -> bool:
     """Whether vertices are given from their zone's origin."""
     return any(rules.key("Coordinate System") == "RELATIVE" for rules in model.all("GlobalGeometryRules"))
+
+
+def compliance_turn_deg(model: Model) -> float:
+    """The clockwise turn that the engine adds to the whole building, in any coordinate system."""
+    return sum(item.number("Building Rotation", 0) for item in model.all("Compliance:Building"))
+
+
+def layer_names(construction: Item | None) -> list[str]:
+    """From outside to inside, in capitals."""
+    return [name.upper() for name in construction.values[1:] if name] if construction else []
 
 
 def zone_copies(model: Model) -> dict[str, float]:

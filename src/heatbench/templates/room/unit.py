@@ -7,6 +7,7 @@ assumptions.
 
 from dataclasses import dataclass
 
+from heatbench.base.constants import AIR_J_LK, L_PER_M3
 from heatbench.building.description import Building
 from heatbench.building.geometry import ZonePlan
 from heatbench.templates.room.occupants import SWITCHED_OFF
@@ -19,8 +20,7 @@ COMMANDS = ("commanded_mode", "commanded_c")
 PLANT_VARIABLE = "Plant Output"  # W of heating or cooling, through the unit and the corridor
 FURNISHED_AIR_MULTIPLIER = 10  # light furnishings follow the air closely, and add to its heat capacity
 
-_AIR_J_M3K = 1200
-_L_PER_M3 = 1000
+_AIR_J_M3K = AIR_J_LK * L_PER_M3
 _PICKUP_W_M2 = 20  # to bring a room back after a night without HVAC
 _DESIGN_SUN_W_M2 = 300
 _NARROWEST_BAND_K = 2
@@ -53,7 +53,7 @@ class RoomUnit:
             window_m2 * building.window_u_w_m2k
             + (facade_m2 - window_m2) * building.wall_u_w_m2k
             + roof_m2 * building.roof_u_w_m2k
-            + air_l_s / _L_PER_M3 * _AIR_J_M3K
+            + air_l_s / L_PER_M3 * _AIR_J_M3K
         )
         gains_w = (
             plan.floor_m2 * (building.lighting_w_m2 + building.equipment_w_m2)

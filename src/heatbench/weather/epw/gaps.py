@@ -100,9 +100,8 @@ def _fill_air(gaps: _Gaps) -> None:
         hours["rh_pct"] = np.nan
     gaps.refuse_if_it_matters("dry_bulb_c")
     if hours["dry_bulb_c"].isna().any():
-        usual_c = usual_by_hour(hours["dry_bulb_c"])
-        departure_k = (hours["dry_bulb_c"] - usual_c).interpolate(limit_direction="both")
-        gaps.fill("dry_bulb_c", usual_c + departure_k, "the nearby days' cycle, joined to the values on either side")
+        method = "the nearby days' cycle, joined to the values on either side"
+        gaps.fill("dry_bulb_c", bridged_by_usual_cycle(hours["dry_bulb_c"]), method)
     dry_bulb_c = hours["dry_bulb_c"]
     gaps.fill("rh_pct", air.relative_humidity_pct(dry_bulb_c, hours["dew_point_c"]), "the value at the dew point")
     for name in ("rh_pct", "wind_speed_m_s"):
@@ -110,7 +109,7 @@ def _fill_air(gaps: _Gaps) -> None:
         if (missing := hours[name].isna()).any():
             brief = run_lengths(missing) <= _LONGEST_HELD_H
             gaps.fill(name, hours[name].ffill().where(brief), "the last value")
-            gaps.fill(name, usual_by_hour(hours[name]), _BY_NEARBY_DAYS)
+            gaps.fill(name, _usual_by_hour(hours[name]), _BY_NEARBY_DAYS)
     gaps.fill("dew_point_c", air.dew_point_c(dry_bulb_c, hours["rh_pct"]), "the value at that humidity")
 
 
@@ -126,10 +125,16 @@ def _fill_sun(gaps: _Gaps, site: Site, sun: SunHeight) -> None:
         gaps.fill(name, derived[name], "the value that the other irradiances give")
     for name in IRRADIANCE:
         gaps.refuse_if_it_matters(name)
-        gaps.fill(name, usual_by_hour(hours[name]), _BY_NEARBY_DAYS)
+        gaps.fill(name, _usual_by_hour(hours[name]), _BY_NEARBY_DAYS)
 
 
-def usual_by_hour(values: pd.Series) -> pd.Series:
+def bridged_by_usual_cycle(values: pd.Series) -> pd.Series:
+    """With each gap following the nearby days' cycle, moved to meet the values on either side."""
+    usual = _usual_by_hour(values)
+    return usual + (values - usual).interpolate(limit_direction="both")
+
+
+def _usual_by_hour(values: pd.Series) -> pd.Series:
     """The mean at each hour of the day over the month around it, bridged where that month has no value."""
     by_day = pd.DataFrame(values.to_numpy().reshape(-1, 24))
     means = by_day.rolling(_NEARBY_DAYS, center=True, min_periods=1).mean().interpolate(limit_direction="both")

@@ -110,17 +110,26 @@ def check_radiation(irradiance: pd.DataFrame, sun: SunHeight) -> list[str]:
     return [f"Direct and diffuse {finding}. The engine uses those two, as given."] if misfit > _NOTABLE_MISFIT else []
 
 
+def daily_cycle(hourly: pd.Series) -> complex:
+    """The 24-hour harmonic of values that are indexed by their times, summed over the days."""
+    return complex((hourly * np.exp(2j * np.pi * pd.DatetimeIndex(hourly.index).hour.to_numpy() / 24)).sum())
+
+
+def cycle_lag_h(cycle: complex, reference: complex) -> float:
+    """By how much one daily cycle follows another, from -12 to 12 h."""
+    return float(np.angle(cycle / reference)) * 12 / np.pi
+
+
 def _check_timing(irradiance: pd.DataFrame, sun: SunHeight) -> list[str]:
     """Compare the phase of each column's daily cycle with the sun's."""
-    clock = np.exp(2j * np.pi * HOURS.hour.to_numpy() / 24)
-    sun_cycle = sun.on_level @ clock
+    sun_cycle = daily_cycle(pd.Series(sun.on_level, HOURS))
     if abs(sun_cycle) < _LEAST_DAILY_SWING * sun.on_level.sum():
         return []
     lags_h = {}
     for name, values in irradiance.items():
-        cycle = (values * clock).sum()
+        cycle = daily_cycle(values)
         if abs(cycle) > _LEAST_DAILY_SWING * values.sum():
-            lags_h[name] = float(np.angle(cycle / sun_cycle)) * 12 / np.pi
+            lags_h[name] = cycle_lag_h(cycle, sun_cycle)
     for name, lag_h in lags_h.items():
         if abs(lag_h) > _LARGEST_LAG_H[name]:
             raise InputError(

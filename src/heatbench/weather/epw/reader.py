@@ -14,6 +14,8 @@ from heatbench.weather.year import SYNTHETIC_MARK, Weather
 
 # In LOCATION's source field. Some of these typical years give all their rows one year.
 _TYPICAL_SOURCES = re.compile(r"TMY|CSWD|CTYW|IWEC|CWEC|SWERA|TRY|BBSR|MN\d|Meteonorm", re.IGNORECASE)
+_QUOTED_NUMBER = re.compile(r'"(-?\d+(?:,\d+)+(?:\.\d+)?)"')
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
 
 def read_epw(path: PathLike) -> Weather:
@@ -42,8 +44,7 @@ def parse_epw(text: str, path: Path, *, as_simulated: bool = False) -> Weather:
     # Spreadsheets with decimal commas save with semicolons or tabs.
     if separator := re.search(r'^\s*"?LOCATION"?([;\t])', text[:5000], re.IGNORECASE | re.MULTILINE):
         text = text.replace(",", ".").replace(separator[1], ",")
-    text = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", text)  # or they quote the numbers
-    lines = text.replace('"', "").split("\n")
+    lines = _unquoted(text).split("\n")
     header: dict[str, tuple[int, list[str]]] = {}
     for number, line in enumerate(lines[:40], 1):
         keyword, *fields = (cell.strip() for cell in line.split(","))
@@ -68,6 +69,13 @@ def parse_epw(text: str, path: Path, *, as_simulated: bool = False) -> Weather:
     is_typical = is_synthetic or bool(_TYPICAL_SOURCES.search(",".join(location[3:4])))
     year = None if is_typical else _only_year(lines[header["DATA PERIODS"][0] :])
     return Weather(site, hourly, path.name, is_synthetic, ground_c, tuple(notes), year)
+
+
+def _unquoted(text: str) -> str:
+    """Spreadsheets quote a number that holds a comma: a decimal mark, unless every one could part thousands."""
+    are_thousands = all(map(_THOUSANDS.fullmatch, _QUOTED_NUMBER.findall(text)))
+    text = _QUOTED_NUMBER.sub(lambda number: number[1].replace(",", "" if are_thousands else "."), text)
+    return text.replace('"', "")
 
 
 def _only_year(rows: list[str]) -> int | None:

@@ -54,6 +54,8 @@ _WORDS = Vocabulary(
         "uncertainty, absolute, specific, ratio, 湿球, 室内",
     }
 )
+# A logger writes 0 for a sensor that it lacks. The sun has a check of its own, day by day.
+_NEVER_ALWAYS_ZERO = ("dry_bulb_c", "dew_point_c", "rh_pct", "wind_speed_m_s")
 _MISSING_CODES = (-9999, -999, -999.9, -99, -99.9, 999.9, 9999, 99999)
 
 
@@ -62,7 +64,11 @@ def read_columns(table: pd.DataFrame, account: TableAccount, step_h: float) -> p
     found: dict[str, list[str]] = {}
     for column in table:
         name = None if column in account.used else _quantity(column)
-        if name and parse_numbers(table, column, small=True).notna().any():
+        if name is None or (given := parse_numbers(table, column, small=True).dropna()).empty:
+            continue
+        if name in _NEVER_ALWAYS_ZERO and not given.any():
+            account.leave_out(column, "it is always 0")
+        else:
             found.setdefault(name, []).append(column)
     if "dry_bulb_c" not in found:
         raise InputError(

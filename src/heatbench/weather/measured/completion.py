@@ -5,7 +5,7 @@ import pandas as pd
 
 from heatbench.base.errors import InputError
 from heatbench.weather import air
-from heatbench.weather.epw.gaps import usual_by_hour
+from heatbench.weather.epw.gaps import bridged_by_usual_cycle
 from heatbench.weather.epw.radiation import SunHeight
 from heatbench.weather.epw.rows import run_lengths
 from heatbench.weather.period import LONGEST_FILLED_GAP_DAYS, day_of_common_year
@@ -41,9 +41,7 @@ def completed(given: pd.DataFrame, site: Site) -> tuple[pd.DataFrame, list[str]]
             notes.append(f"{label} is {extent}: {method}.")
             hours[name] = hours[name].fillna(values)
 
-    usual_c = usual_by_hour(hours["dry_bulb_c"])
-    joined_c = usual_c + (hours["dry_bulb_c"] - usual_c).interpolate(limit_direction="both")
-    fill("dry_bulb_c", "Temperature", joined_c, "filled with the nearby days' cycle")
+    fill("dry_bulb_c", "Temperature", bridged_by_usual_cycle(hours["dry_bulb_c"]), "filled with the nearby days' cycle")
     dry_bulb_c = hours["dry_bulb_c"]
     lowest_c, highest_c = (dry_bulb_c.resample("D").transform(end) for end in ("min", "max"))
     hours["dew_point_c"] = hours["dew_point_c"].fillna(air.dew_point_c(dry_bulb_c, hours["rh_pct"]))

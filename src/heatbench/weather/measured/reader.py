@@ -11,6 +11,7 @@ from heatbench.base.errors import InputError, placed
 from heatbench.tables.account import TableAccount
 from heatbench.tables.reader import place, read_table
 from heatbench.tables.times.series import read_times, standard_offset_h
+from heatbench.weather.epw.radiation import cycle_lag_h, daily_cycle
 from heatbench.weather.epw.rows import IRRADIANCE
 from heatbench.weather.measured.columns import read_columns
 from heatbench.weather.measured.completion import completed, long_gap_days, monthly_means_c, sun_at
@@ -49,13 +50,16 @@ def read_measured(
     values = read_columns(table, account, step_h)
     latitude, longitude = _coordinate(values, "latitude", latitude), _coordinate(values, "longitude", longitude)
     if latitude is None and longitude is None and usual_site:
-        latitude, longitude, elevation_m = usual_site.latitude_deg, usual_site.longitude_deg, usual_site.elevation_m
+        latitude, longitude = usual_site.latitude_deg, usual_site.longitude_deg
+        elevation_m = usual_site.elevation_m if elevation_m is None else elevation_m
         account.assume(f"the site is at {latitude:g}, {longitude:g} (set it with --latitude and --longitude)")
     if latitude is None or longitude is None:
         raise InputError(
             f"{place(table)}: a table of weather needs its site, for the sun. Give --latitude and --longitude, "
             "north and east positive; in a study, the keys latitude and longitude."
         )
+    if elevation_m is None:
+        account.assume("the site is at sea level (in a climate's entry, set elevation_m)")
     values = values.drop(columns=["latitude", "longitude"], errors="ignore").set_axis(times)[times.notna()]
     with placed(f"{place(table)}: "):
         site = Site(Path(name).stem or UNNAMED_SITE, latitude, longitude, round(longitude / 15), elevation_m or 0)
@@ -142,9 +146,8 @@ def _sun_lag_h(hourly: pd.DataFrame, site: Site) -> float:
         return 0.0
     measured = hourly[names[0]].dropna()
     hours = pd.DatetimeIndex(measured.index)
-    clock = np.exp(2j * np.pi * hours.hour.to_numpy() / 24)
-    true_cycle = sun_at(site, hours).on_level @ clock
-    return float(np.angle(measured.to_numpy() @ clock / true_cycle)) * 12 / np.pi if abs(true_cycle) > 1 else 0.0
+    true_cycle = daily_cycle(pd.Series(sun_at(site, hours).on_level, hours))
+    return cycle_lag_h(daily_cycle(measured), true_cycle) if abs(true_cycle) > 1 else 0.0
 
 
 def _align_sun(hourly: pd.DataFrame, site: Site, account: TableAccount) -> None:

@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 from heatbench.base.files import fingerprint, replacing
-from heatbench.weather.notices import say
+from heatbench.base.notices import say
 from heatbench.weather.stations import downloads
 from heatbench.weather.stations.folders import cache_folder
 from heatbench.weather.stations.zips import extracted

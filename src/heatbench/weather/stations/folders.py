@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 
 from heatbench.base.errors import InputError
 from heatbench.base.files import PathLike, home_expanded
+from heatbench.base.keywords import as_list
 
 WEATHER_SUFFIXES = (".epw", ".zip")
 
@@ -22,8 +23,7 @@ def cache_folder() -> Path:
 
 def weather_folders(weather_dirs: Sequence[PathLike] = ()) -> list[Path]:
     """In the order searched: those given, HEATBENCH_WEATHER_DIR, the engine wheel's, and our downloads."""
-    given = [weather_dirs] if isinstance(weather_dirs, str | os.PathLike) else weather_dirs
-    folders = [home_expanded(folder) for folder in given]
+    folders = [home_expanded(folder) for folder in as_list(weather_dirs)]
     for folder in folders:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such weather folder. Check the path.")

@@ -5,6 +5,7 @@ from zlib import crc32
 from heatbench.base.errors import InputError
 from heatbench.templates.own.edits.envelope import refuse_switched_constructions, wall_windows
 from heatbench.templates.own.model import GlazingRating, Item, Model
+from heatbench.templates.own.zones import layer_names
 
 FACTORS = ("window_u_w_m2k", "window_shgc")
 PANES_AND_GAPS = (
@@ -26,7 +27,7 @@ def set_glazing(model: Model, value: float, field: str) -> None:
     _replace_panes(model, windows)
     constructions, simple = model.named("Construction"), model.named(_SIMPLE)
     for window in windows:
-        layers = simple.keys() & _layer_names(constructions.get(window.key("Construction Name")))
+        layers = simple.keys() & layer_names(constructions.get(window.key("Construction Name")))
         if not layers:
             raise InputError(
                 f"the window construction {window['Construction Name']!r} is neither simple glazing nor plain panes "
@@ -41,7 +42,7 @@ def pane_contents(model: Model) -> dict[str, str]:
     """For each construction of panes and gaps alone, by its name in capitals: all that its layers' objects hold."""
     materials, contents = model.named(*PANES_AND_GAPS), {}
     for name, construction in model.named("Construction").items():
-        if (layers := _layer_names(construction)) and materials.keys() >= set(layers):
+        if (layers := layer_names(construction)) and materials.keys() >= set(layers):
             contents[name] = repr([(materials[layer].kind, materials[layer].values) for layer in layers])
     return contents
 
@@ -90,15 +91,11 @@ def _replace_panes(model: Model, windows: list[Item]) -> None:
 
 
 def _shaded_copy(model: Model, shaded: Item, bare: Item, simple_name: str) -> str:
-    name, panes = _simple_name(f"{shaded.name} on {bare.name}"), _layer_names(bare)
+    name, panes = _simple_name(f"{shaded.name} on {bare.name}"), layer_names(bare)
     if name.upper() not in model.named("Construction"):
-        layers = (simple_name if layer in panes else layer for layer in _layer_names(shaded))
+        layers = (simple_name if layer in panes else layer for layer in layer_names(shaded))
         model.add("Construction", name, *dict.fromkeys(layers))
     return name
-
-
-def _layer_names(construction: Item | None) -> list[str]:
-    return [name.upper() for name in construction.values[1:] if name] if construction else []
 
 
 def _simple_name(original: str) -> str:

@@ -5,6 +5,7 @@ from zlib import crc32
 
 from heatbench.base.errors import InputError
 from heatbench.templates.own.model import Item, Model
+from heatbench.templates.own.zones import layer_names
 
 # Our assumptions. They keep carpets and timber from passing for insulation.
 LEAST_INSULATION_M2K_W = 0.3
@@ -42,8 +43,7 @@ class Constructions:
 
     def layers(self, surface: Item) -> list[Item]:
         """From outside to inside. Empty if any is not an opaque material."""
-        construction = self._constructions.get(surface.key("Construction Name"))
-        names = [name.upper() for name in construction.values[1:] if name] if construction else []
+        names = layer_names(self._constructions.get(surface.key("Construction Name")))
         return [self._materials[name] for name in names] if self._materials.keys() >= set(names) else []
 
     def scale_insulation(self, surface: Item, scale: float) -> None:

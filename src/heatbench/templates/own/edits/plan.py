@@ -3,7 +3,14 @@
 import numpy as np
 
 from heatbench.templates.own.model import Model
-from heatbench.templates.own.zones import DETAILED, OPENING, require_vertices, set_vertices, vertices
+from heatbench.templates.own.zones import (
+    DETAILED,
+    OPENING,
+    compliance_turn_deg,
+    require_vertices,
+    set_vertices,
+    vertices,
+)
 
 _WITH_VERTICES = (*DETAILED, OPENING, "Shading:Site:Detailed", "Shading:Building:Detailed", "Shading:Zone:Detailed")
 _COORDINATES: dict[str, tuple[str, ...]] = {
@@ -51,8 +58,7 @@ def turn(model: Model, clockwise_deg: float) -> None:
         buildings[0]["North Axis"] = (buildings[0].number("North Axis", 0) + clockwise_deg) % 360
     else:
         # World coordinates ignore the north axis, but not this.
-        before_deg = sum(item.number("Building Rotation", 0) for item in model.all("Compliance:Building"))
-        model.replace("Compliance:Building", (before_deg + clockwise_deg) % 360)
+        model.replace("Compliance:Building", (compliance_turn_deg(model) + clockwise_deg) % 360)
 
 
 def scale_plan(model: Model, scale: float) -> None:

@@ -11,7 +11,15 @@ from heatbench.templates.own.edits import envelope, glazing
 from heatbench.templates.own.edits.setpoints import MODES, MainSetpoint, Mode, main_setpoint
 from heatbench.templates.own.model import Item, Model
 from heatbench.templates.own.reporting import add_variable
-from heatbench.templates.own.zones import DETAILED, is_clockwise, is_relative, surface_type, vertices, zone_copies
+from heatbench.templates.own.zones import (
+    DETAILED,
+    compliance_turn_deg,
+    is_clockwise,
+    is_relative,
+    surface_type,
+    vertices,
+    zone_copies,
+)
 
 SETPOINT_VARIABLES = {mode: f"Zone Thermostat {mode.title()} Setpoint Temperature" for mode in MODES}
 OCCUPANTS_VARIABLE = "Zone People Occupant Count"
@@ -115,7 +123,7 @@ def _area_vector_m2(surface: Item, plan_scale: float) -> np.ndarray:
 
 def _norths_deg(model: Model) -> dict[str, float]:
     """The clockwise turn that the engine gives to each zone's coordinates."""
-    turn_deg = sum(item.number("Building Rotation", 0) for item in model.all("Compliance:Building"))
+    turn_deg = compliance_turn_deg(model)
     if not is_relative(model):
         return dict.fromkeys(model.named("Zone"), turn_deg)
     turn_deg += sum(building.number("North Axis", 0) for building in model.all("Building"))

@@ -106,8 +106,8 @@ def _remove(model: Model, windows: Placed) -> None:
         return
     items = {opening.item.name.upper(): opening.item for _, opening in windows}
     for item in model.all("WindowShadingControl", "WindowProperty:*", "Shading:*", "Daylighting*", "AirflowNetwork:*"):
-        for name in items.keys() & map(str.upper, item.values[1:]):
-            raise InputError(f"would remove the window {items[name].name!r}, which {item} needs. Use a larger ratio.")
+        if needed := [items[text.upper()].name for text in item.values[1:] if text.upper() in items]:
+            raise InputError(f"would remove the window {needed[0]!r}, which {item} needs. Use a larger ratio.")
     model.remove(items.values())
 
 

@@ -33,9 +33,9 @@ def is_at(model: Model, site: Site) -> bool:
 
 
 def check_own_site(model: Model) -> None:
-    for item in model.all("SizingPeriod:WeatherFileConditionType")[:1]:
+    if periods := model.all("SizingPeriod:WeatherFileConditionType"):
         raise InputError(
-            f"{item} needs the EPW's typical and extreme periods, which heatbench does not pass on. "
+            f"{periods[0]} needs the EPW's typical and extreme periods, which heatbench does not pass on. "
             'Give its dates as SizingPeriod:WeatherFileDays, or set site = "climate".'
         )
 
