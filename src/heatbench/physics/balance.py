@@ -5,6 +5,7 @@ correlations are those of the EnergyPlus Engineering Reference: TARP convection 
 All compiled code is in this file, because numba's cache notices changes to one file only.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from numba import njit
 from numpy import float32 as f32
 
 from heatbench.physics.massing import FULLY_SUNLIT
-from heatbench.physics.records import LANES, SIDES, ZONES, Aggregation
+from heatbench.physics.records import LANES, SIDES, Aggregation
 
-_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
+# Not `arcp` or `afn`: they replace a division or a root with four slower instructions, whose result varies by processor.
+_OPTIONS: dict[str, Any] = {"fastmath": {"nnan", "ninf", "nsz", "contract", "reassoc"}, "error_model": "numpy"}
 _inlined = njit(forceinline=True, **_OPTIONS)
 
 # A plain number would turn the arithmetic round it into float64, at half the speed.
@@ -28,6 +30,7 @@ RADIATION_AT_0_C, RADIATION_PER_K = f32(1 - 60 / 293), f32(1.5 / 293)
 UPRIGHT, STIRRED, STILL = f32(1.31), f32(1.52), f32(0.76)
 COOLING_AIR_C = f32(13)  # as in the generator's plant
 SATURATED_ROOM_K = f32(60)  # the moisture of saturated air at 28 C
+PER_SUNLIT = f32(1 / FULLY_SUNLIT)
 BY_MONTH, BY_HOUR = int(Aggregation.MONTH), int(Aggregation.HOUR)
 
 
@@ -67,10 +70,10 @@ def _cast_shadows(storey: Any, zones: Any, sunlit: Any) -> None:
     """`sunlit` is that of massing.py for the sun's place now, by surface and lane."""
     for z in range(SIDES):
         for i in range(LANES):
-            zones[z].glass_sunlit[i] = f32(sunlit[z, i]) / f32(FULLY_SUNLIT)
-            zones[z].wall_sunlit[i] = f32(sunlit[SIDES + z, i]) / f32(FULLY_SUNLIT)
+            zones[z].glass_sunlit[i] = f32(sunlit[z, i]) * PER_SUNLIT
+            zones[z].wall_sunlit[i] = f32(sunlit[SIDES + z, i]) * PER_SUNLIT
     for i in range(LANES):
-        storey.roof_sunlit[i] = f32(sunlit[2 * SIDES, i]) / f32(FULLY_SUNLIT)
+        storey.roof_sunlit[i] = f32(sunlit[2 * SIDES, i]) * PER_SUNLIT
 
 
 @_inlined
@@ -81,37 +84,43 @@ def _light(hour: Any, cosine: Any, sunlit: Any, sky_share: Any, horizon_share: A
 
 
 @_inlined
-def _expose_facade(storey: Any, zone: Any, hour: Any) -> None:
-    sky = FACADE_SKY_VIEW * hour.sky_deficit_w_m2
+def _light_facade(storey: Any, zone: Any, hour: Any) -> None:
+    """The sun that the wall and each face of the pane absorb, and that which enters the room."""
     for i in range(LANES):
-        east, north = zone.normal_east[i], zone.normal_north[i]
-        cosine = max(east * hour.sun_east + north * hour.sun_north, ZERO)
+        cosine = max(zone.normal_east[i] * hour.sun_east + zone.normal_north[i] * hour.sun_north, ZERO)
         beam, diffuse = _light(hour, cosine, zone.wall_sunlit[i], zone.wall_sky[i], zone.wall_horizon[i])
+        zone.render_gain[i] = storey.opaque_absorptance[i] * (beam + diffuse)
+        beam, diffuse = _light(hour, cosine, zone.glass_sunlit[i], zone.glass_sky[i], zone.glass_horizon[i])
+        absorbed = beam * _quartic(storey.glass_absorptance, i, cosine)
+        zone.pane_gain[i] = HALF * (absorbed + diffuse * storey.diffuse_absorptance[i])
+        zone.beam_gain[i] = zone.glass.area[i] * beam * _quartic(storey.glass_transmittance, i, cosine)
+        zone.diffuse_gain[i] = zone.glass.area[i] * diffuse * storey.diffuse_transmittance[i]
+
+
+@_inlined
+def _expose_facade(storey: Any, zone: Any, hour: Any) -> None:
+    sky, glass = FACADE_SKY_VIEW * hour.sky_deficit_w_m2, zone.glass
+    for i in range(LANES):
         windward, leeward = storey.windward[i] * hour.windward_w_m2k, storey.leeward[i] * hour.leeward_w_m2k
-        forced = windward if east * hour.wind_east + north * hour.wind_north >= ZERO else leeward
+        facing_wind = zone.normal_east[i] * hour.wind_east + zone.normal_north[i] * hour.wind_north
+        forced = windward if facing_wind >= ZERO else leeward
         air_c = hour.outdoor_c - storey.lapse_k[i]
 
         zone.render_c[i] = _outer_face(
             hour,
             air_c,
             _with_wind(UPRIGHT * _root(zone.render_c[i] - air_c, 1 / 3), forced, MEDIUM_ROUGH),
-            storey.opaque_absorptance[i] * (beam + diffuse) - OPAQUE_EMITTANCE * zone.wall_sky[i] * sky,
+            zone.render_gain[i] - OPAQUE_EMITTANCE * zone.wall_sky[i] * sky,
             (storey.render_capacity[i], zone.render_c[i]),
             (storey.render_link[i], zone.outer_block_c[i]),
         )
 
-        glass = zone.glass
-        beam, diffuse = _light(hour, cosine, zone.glass_sunlit[i], zone.glass_sky[i], zone.glass_horizon[i])
-        absorbed = beam * _quartic(storey.glass_absorptance, i, cosine)
-        zone.pane_gain[i] = each_face = HALF * (absorbed + diffuse * storey.diffuse_absorptance[i])
-        across_k = storey.glass_m2k_w[i] * glass.link[i] * (glass.face_c[i] - glass.behind_c[i])
+        across_k = storey.glass_m2k_w[i] * zone.glass_link[i] * (glass.face_c[i] - glass.behind_c[i])
         natural = UPRIGHT * _root(glass.face_c[i] - across_k - air_c, 1 / 3)
         convection = storey.frame_convection[i] * _with_wind(natural, forced, ONE)
         film = ONE / (convection + GLASS_EMITTANCE * hour.black_body_w_m2k)
-        glass.behind_c[i] = air_c + film * (each_face - GLASS_EMITTANCE * zone.glass_sky[i] * sky)
-        glass.link[i] = ONE / (storey.glass_m2k_w[i] + film)
-        zone.beam_gain[i] = glass.area[i] * beam * _quartic(storey.glass_transmittance, i, cosine)
-        zone.diffuse_gain[i] = glass.area[i] * diffuse * storey.diffuse_transmittance[i]
+        glass.behind_c[i] = air_c + film * (zone.pane_gain[i] - GLASS_EMITTANCE * zone.glass_sky[i] * sky)
+        zone.glass_link[i] = ONE / (storey.glass_m2k_w[i] + film)
 
 
 @_inlined
@@ -126,7 +135,7 @@ def _expose_roof(storey: Any, core: Any, hour: Any) -> None:
             _with_wind(_level_convection(storey.roof_c[i] - air_c), forced, MEDIUM_ROUGH),
             storey.opaque_absorptance[i] * light - OPAQUE_EMITTANCE * storey.roof_sky[i] * hour.sky_deficit_w_m2,
             (storey.screed_capacity[i], storey.roof_c[i]),
-            (core.ceiling.back_link[i], core.ceiling.node_c[i]),
+            (storey.ceiling.back_link[i], core.ceiling.node_c[i]),
         )
 
 
@@ -142,7 +151,7 @@ def _join_storeys(storey: Any, zone: Any, i: int) -> None:
 
 
 @_inlined
-def _share_gains(storey: Any, zone: Any, use: Any) -> None:
+def _share_gains(storey: Any, zone: Any, use: Any, through_plant: bool) -> None:
     """Spread sun, people, lights and equipment over the air and the surfaces."""
     wall, glass, floor, ceiling, partition = zone.wall, zone.glass, zone.floor, zone.ceiling, zone.partition
     for i in range(LANES):
@@ -165,7 +174,7 @@ def _share_gains(storey: Any, zone: Any, use: Any) -> None:
         floor.gain[i] = facing + INSIDE_ABSORPTANCE * beam * zone.per_floor_area[i]
         # A wall cannot see its window, so take back what the radiant node passes between the two.
         warmth = RADIATION_AT_0_C + RADIATION_PER_K * (wall.face_c[i] + glass.face_c[i])
-        warmer_k = (wall.face_c[i] - glass.face_c[i]) * (ONE if storey.air_through_plant[i] else warmth)
+        warmer_k = (wall.face_c[i] - glass.face_c[i]) * (ONE if through_plant else warmth)
         wall.gain[i] = even + wall.radiation[i] * zone.glass_view[i] * warmer_k
         pane = zone.pane_gain[i] + GLASS_EMITTANCE * longwave + HALF * storey.diffuse_absorptance[i] * scattered
         glass.gain[i] = pane - glass.radiation[i] * zone.wall_view[i] * warmer_k
@@ -201,14 +210,14 @@ def _set_convection(storey: Any, zone: Any, hour: Any, use: Any) -> None:
 
 
 @_inlined
-def _face(surface: Any, i: int, last_air_c: Any, warmth: Any, sums: Any) -> Any:
+def _face(surface: Any, link: Any, i: int, last_air_c: Any, warmth: Any, sums: Any) -> Any:
     """A face's temperature as (constant, share of the air's rise, share of the radiant node's temperature).
 
     `sums` gather what the faces give the radiant node and the air, in the same three terms, and their convection.
     """
     convection, radiation = surface.convection[i], surface.radiation[i] * (warmth + RADIATION_PER_K * surface.face_c[i])
-    inverse = ONE / (surface.link[i] + convection + radiation)
-    constant_c = (surface.link[i] * surface.behind_c[i] + convection * last_air_c + surface.gain[i]) * inverse
+    inverse = ONE / (link + convection + radiation)
+    constant_c = (link * surface.behind_c[i] + convection * last_air_c + surface.gain[i]) * inverse
     of_air, of_node = convection * inverse, radiation * inverse
     to_node, to_air = surface.area[i] * radiation, surface.area[i] * convection
     return (constant_c, of_air, of_node), (
@@ -222,22 +231,23 @@ def _face(surface: Any, i: int, last_air_c: Any, warmth: Any, sums: Any) -> Any:
 
 
 @_inlined
-def _balance_room(storey: Any, zone: Any, hour: Any, use: Any) -> None:
+def _balance_room(storey: Any, zone: Any, hour: Any, use: Any, through_plant: bool) -> None:
     """Solve the five faces, the radiant node and the air together, with the air held between its set points."""
     for i in range(LANES):
         last_c, warmth = zone.air_c[i], RADIATION_AT_0_C + RADIATION_PER_K * zone.radiant_c[i]
-        wall, sums = _face(zone.wall, i, last_c, warmth, (ZERO, ZERO, ZERO, ZERO, ZERO, ZERO))
-        glass, sums = _face(zone.glass, i, last_c, warmth, sums)
-        floor, sums = _face(zone.floor, i, last_c, warmth, sums)
-        ceiling, sums = _face(zone.ceiling, i, last_c, warmth, sums)
-        partition, sums = _face(zone.partition, i, last_c, warmth, sums)
+        wall, sums = _face(zone.wall, storey.wall.link[i], i, last_c, warmth, (ZERO, ZERO, ZERO, ZERO, ZERO, ZERO))
+        glass, sums = _face(zone.glass, zone.glass_link[i], i, last_c, warmth, sums)
+        floor, sums = _face(zone.floor, storey.floor.link[i], i, last_c, warmth, sums)
+        ceiling, sums = _face(zone.ceiling, storey.ceiling.link[i], i, last_c, warmth, sums)
+        partition, sums = _face(zone.partition, storey.partition.link[i], i, last_c, warmth, sums)
         node_gain, coupling, node_loss, air_gain, air_return, convection = sums
-        node_c, node_of_air, followed = node_gain / node_loss, coupling / node_loss, ONE - storey.air_lag[i]
+        per_node_loss, followed = ONE / node_loss, ONE - storey.air_lag[i]
+        node_c, node_of_air = node_gain * per_node_loss, coupling * per_node_loss
         returned = followed * (air_return + coupling * node_of_air)
         zone.surface_gain[i] = air_gain + coupling * node_c - returned * last_c
         zone.surface_loss[i] = convection - returned
 
-        rise_k = followed * (_balance_air(storey, zone, hour, use, i) - last_c)
+        rise_k = followed * (_balance_air(storey, zone, hour, use, i, through_plant) - last_c)
         zone.radiant_c[i] = radiant_c = node_c + node_of_air * rise_k
         zone.wall.face_c[i] = wall[0] + wall[1] * rise_k + wall[2] * radiant_c
         zone.glass.face_c[i] = glass[0] + glass[1] * rise_k + glass[2] * radiant_c
@@ -247,24 +257,25 @@ def _balance_room(storey: Any, zone: Any, hour: Any, use: Any) -> None:
 
 
 @_inlined
-def _balance_air(storey: Any, zone: Any, hour: Any, use: Any, i: int) -> Any:
+def _balance_air(storey: Any, zone: Any, hour: Any, use: Any, i: int, through_plant: bool) -> Any:
     """Hold the air between its set points, count the heating and cooling that this takes, and return its temperature.
 
     Air that enters directly has a bypass, so recovery saves energy and never moves the room's temperature.
     The terms with `through_plant` are those of the first generator.
     """
-    last_c, supplied, through_plant = zone.air_c[i], zone.supplied[i], storey.air_through_plant[i]
-    gain = zone.air_gain[i] + zone.surface_gain[i] + through_plant * supplied * storey.lapse_k[i]
+    last_c, supplied = zone.air_c[i], zone.supplied[i]
+    gain = zone.air_gain[i] + zone.surface_gain[i]
     loss = (supplied + zone.leaked[i]) * hour.specific_heat_ratio + zone.surface_loss[i]
-    # Where the air settles exponentially, less of its capacity acts the faster it settles.
     capacity = zone.floor.area[i] * storey.air_capacity[i]
-    stored = capacity * capacity / (capacity + through_plant * HALF * loss)
-    loss += stored
-    inverse = ONE / loss
-    free_c, heating_c = (gain + stored * last_c) * inverse, use.heating_c[i] - storey.heating_off_k[i]
-    # In the plant, recovery runs in full on a call for heat, even if that overshoots the set point.
-    recovered = through_plant * storey.recovery[i] * supplied * max(last_c - hour.outdoor_c, ZERO)
-    free_c += recovered * inverse if free_c < heating_c else ZERO
+    if through_plant:
+        gain += supplied * storey.lapse_k[i]
+        # Where the air settles exponentially, less of its capacity acts the faster it settles.
+        capacity *= capacity / (capacity + HALF * loss)
+    loss += capacity
+    free_c, heating_c = (gain + capacity * last_c) / loss, use.heating_c[i] - storey.heating_off_k[i]
+    if through_plant:  # recovery runs in full on a call for heat, even if that overshoots the set point
+        recovered = storey.recovery[i] * supplied * max(last_c - hour.outdoor_c, ZERO)
+        free_c += recovered / loss if free_c < heating_c else ZERO
     zone.air_c[i] = air_c = _held(storey, use, i, free_c)
     load = loss * (air_c - free_c)
     recoverable_k = storey.recovery[i] * hour.specific_heat_ratio * (air_c - hour.outdoor_c + storey.lapse_k[i])
@@ -291,73 +302,75 @@ def _condense(storey: Any, zone: Any, hour: Any) -> None:
 
 
 @_inlined
-def _store(surface: Any, i: int, back_c: Any) -> Any:
+def _store(surface: Any, mass: Any, i: int, back_c: Any) -> Any:
     """Step the node behind a surface, and return what it passes on."""
-    taken = surface.link[i] * (surface.face_c[i] - surface.behind_c[i])
-    surface.node_c[i] = surface.behind_c[i] + HALF * surface.rise[i] * taken
-    passed = surface.back_link[i] * (surface.node_c[i] - back_c)
-    surface.behind_c[i] += surface.rise[i] * (taken - passed)
+    taken = mass.link[i] * (surface.face_c[i] - surface.behind_c[i])
+    surface.node_c[i] = surface.behind_c[i] + HALF * mass.rise[i] * taken
+    passed = mass.back_link[i] * (surface.node_c[i] - back_c)
+    surface.behind_c[i] += mass.rise[i] * (taken - passed)
     return passed
 
 
 @_inlined
 def _conduct(storey: Any, zone: Any) -> None:
     for i in range(LANES):
-        _store(zone.floor, i, storey.ground_c[i])
-        _store(zone.ceiling, i, storey.roof_c[i])
+        _store(zone.floor, storey.floor, i, storey.ground_c[i])
+        _store(zone.ceiling, storey.ceiling, i, storey.roof_c[i])
         zone.decks_c[i + 1], zone.decks_c[LANES + i + 1] = zone.ceiling.behind_c[i], zone.floor.behind_c[i]
         partition = zone.partition
-        taken = partition.link[i] * (partition.face_c[i] - partition.behind_c[i])
-        partition.behind_c[i] += partition.rise[i] * taken
+        taken = storey.partition.link[i] * (partition.face_c[i] - partition.behind_c[i])
+        partition.behind_c[i] += storey.partition.rise[i] * taken
         zone.room_c[i] = partition.face_c[i] + storey.partition_film_m2k_w[i] * taken
-        taken = _store(zone.wall, i, zone.outer_block_c[i])
+        taken = _store(zone.wall, storey.wall, i, zone.outer_block_c[i])
         passed = storey.render_link[i] * (zone.outer_block_c[i] - zone.render_c[i])
         zone.outer_block_c[i] += storey.outer_block_rise[i] * (taken - passed)
 
 
 @_inlined
-def _join(before: Any, zone: Any, after: Any, core: Any, i: int) -> Any:
+def _join(storey: Any, before: Any, zone: Any, after: Any, core: Any, i: int) -> Any:
     """Give a zone's partition the heat from its three neighbours, and return that from the core."""
     own_c = zone.room_c[i]
     from_core = zone.core_link[i] * (core.room_c[i] - own_c)
     from_after = zone.next_link[i] * (after.room_c[i] - own_c)
-    _receive(zone, i, from_core + from_after + before.next_link[i] * (before.room_c[i] - own_c))
+    _receive(storey, zone, i, from_core + from_after + before.next_link[i] * (before.room_c[i] - own_c))
     return from_core
 
 
 @_inlined
-def _receive(zone: Any, i: int, gain: Any) -> None:
+def _receive(storey: Any, zone: Any, i: int, gain: Any) -> None:
     # The boards are too light for an explicit step of an hour, unless the flow is smoothed.
     zone.neighbour_gain[i] = gain = HALF * (zone.neighbour_gain[i] + gain)
-    zone.partition.behind_c[i] += zone.partition.rise[i] * gain * zone.per_partition_area[i]
+    zone.partition.behind_c[i] += storey.partition.rise[i] * gain * zone.per_partition_area[i]
 
 
 @_inlined
-def _join_zones(zones: Any) -> None:
+def _join_zones(storey: Any, zones: Any) -> None:
     south, east, north, west, core = zones[0], zones[1], zones[2], zones[3], zones[4]
     for i in range(LANES):
-        given = _join(west, south, east, core, i) + _join(south, east, north, core, i)
-        given += _join(east, north, west, core, i) + _join(north, west, south, core, i)
-        _receive(core, i, -given)
+        given = _join(storey, west, south, east, core, i) + _join(storey, south, east, north, core, i)
+        given += _join(storey, east, north, west, core, i) + _join(storey, north, west, south, core, i)
+        _receive(storey, core, i, -given)
 
 
 @_inlined
-def _step(storey: Any, zones: Any, hour: Any, use: Any) -> None:
-    # Short loops over all zones in turn, so that the processor can overlap them.
+def _step(storey: Any, zones: Any, hour: Any, use: Any, through_plant: bool) -> None:
+    # Short loops over all zones in turn, so that the processor can overlap them. Given a constant for their number,
+    # the compiler would copy each loop five times, and the step would outgrow the processor's instruction cache.
+    count = len(zones)
     _expose_roof(storey, zones[SIDES], hour)
-    for z in range(SIDES):
+    for z in range(count - 1):
         _expose_facade(storey, zones[z], hour)
-    for z in range(ZONES):
-        _share_gains(storey, zones[z], use)
-    for z in range(ZONES):
+    for z in range(count):
+        _share_gains(storey, zones[z], use, through_plant)
+    for z in range(count):
         _set_convection(storey, zones[z], hour, use)
-    for z in range(ZONES):
-        _balance_room(storey, zones[z], hour, use)
-    for z in range(ZONES):
+    for z in range(count):
+        _balance_room(storey, zones[z], hour, use, through_plant)
+    for z in range(count):
         _conduct(storey, zones[z])
-    for z in range(ZONES):
+    for z in range(count):
         _condense(storey, zones[z], hour)
-    _join_zones(zones)
+    _join_zones(storey, zones)
 
 
 @_inlined
@@ -392,32 +405,43 @@ def _count_day(lanes_w_m2: Any, rows: Any, day: Any, period: int, energy_kwh_m2:
                 energy_kwh_m2[row, 24 * day.number + clock] = lanes_w_m2[i, clock] / 1000
 
 
-@njit(cache=True, nogil=True, **_OPTIONS)
-def run_block(
-    storeys: Any,
-    zones: Any,
-    uses: Any,
-    sunlit: Any,
-    steps: Any,
-    days: Any,
-    rows: Any,
-    period: int,
-    energy_kwh_m2: Any,
-    peaks_w_m2: Any,
-) -> None:
-    """Run the one record of `storeys` through `days`. `rows` has each lane's building in the results, or -1."""
-    storey, lanes_w_m2 = storeys[0], np.zeros((2, LANES, 24), np.float32)
-    for day in days:
-        _start_day(storey, day)
-        for clock in range(24):
-            hour = steps[24 * day.number + clock]
-            if len(sunlit) and hour.facade_ground_w_m2 > ZERO:
-                _cast_shadows(storey, zones, sunlit[int(hour.sun_bin)])
-            _step(storey, zones, hour, uses[24 * day.is_off + clock])
-            for i in range(LANES):
-                lanes_w_m2[0, i, clock] = storey.share[i] * storey.heating[i]
-                lanes_w_m2[1, i, clock] = storey.share[i] * storey.cooling[i]
-                storey.heating[i] = storey.cooling[i] = ZERO
-        if day.counts:
-            for use in range(2):
-                _count_day(lanes_w_m2[use], rows, day, period, energy_kwh_m2[use], peaks_w_m2[use])
+@cache
+def compiled_loop(through_plant: bool) -> Any:
+    """Each generator has a loop of its own, so that neither pays for the other's terms."""
+
+    @njit(cache=True, nogil=True, **_OPTIONS)
+    def run_block(
+        storeys: Any,
+        zones: Any,
+        uses: Any,
+        sunlit: Any,
+        steps: Any,
+        days: Any,
+        rows: Any,
+        period: int,
+        energy_kwh_m2: Any,
+        peaks_w_m2: Any,
+    ) -> None:
+        """Run the one record of `storeys` through `days`. `rows` has each lane's building in the results, or -1."""
+        storey, lanes_w_m2, was_light = storeys[0], np.zeros((2, LANES, 24), np.float32), True
+        for day in days:
+            _start_day(storey, day)
+            for clock in range(24):
+                hour = steps[24 * day.number + clock]
+                is_light = hour.facade_ground_w_m2 > ZERO
+                if is_light and len(sunlit):
+                    _cast_shadows(storey, zones, sunlit[int(hour.sun_bin)])
+                if is_light or was_light:  # the first dark hour clears the gains for the night
+                    for z in range(len(zones) - 1):
+                        _light_facade(storey, zones[z], hour)
+                was_light = is_light
+                _step(storey, zones, hour, uses[24 * day.is_off + clock], through_plant)
+                for i in range(LANES):
+                    lanes_w_m2[0, i, clock] = storey.share[i] * storey.heating[i]
+                    lanes_w_m2[1, i, clock] = storey.share[i] * storey.cooling[i]
+                    storey.heating[i] = storey.cooling[i] = ZERO
+            if day.counts:
+                for use in range(2):
+                    _count_day(lanes_w_m2[use], rows, day, period, energy_kwh_m2[use], peaks_w_m2[use])
+
+    return run_block

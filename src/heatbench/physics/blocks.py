@@ -37,8 +37,9 @@ def run_storeys(
     """Energy [kWh/m2] by use, building and period, and peaks [W/m2] by use and building. Heating is the first use."""
     from numba import config
 
-    from heatbench.physics.balance import run_block
+    from heatbench.physics.balance import compiled_loop
 
+    run_block = compiled_loop(scheme.first_generator)
     lanes, is_used = _lanes(storeys["row"], climate_numbers(forcings))
     shared, zones = _packed(storeys, lanes, STOREY, ()), _packed(storeys, lanes, ZONE, (ZONES,))
     uses = _packed(storeys, lanes, USE, (WEEK_HOURS,))
@@ -62,7 +63,7 @@ def _lanes(row: np.ndarray, climates: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The storey in each lane of each block, and whether it counts. A block has whole buildings, in one climate."""
     counts = np.bincount(row)
     starts, place, last_climate = np.zeros(len(counts), int), 0, 0
-    order = np.argsort(climates, kind="stable")
+    order = np.lexsort((-counts, climates))  # buildings of one height leave the fewest lanes spare
     for building, needed, climate in zip(order.tolist(), counts[order].tolist(), climates[order].tolist(), strict=True):
         free = -place % LANES
         if needed > free or climate != last_climate:

@@ -37,10 +37,12 @@ def _record(*groups: str, **parts: np.dtype) -> np.dtype:
 # In each record, the last group of names changes through the year.
 SURFACE = _record(
     "area radiation",  # the link to the zone's radiant node, at 20 C
-    "link rise back_link",  # to the first node behind the surface, and on from it
-    # `behind_c` is that node at the step's start, and `node_c` is its mean over the step.
+    # `behind_c` is the first node behind the surface at the step's start, and `node_c` is its mean over the step.
     "face_c behind_c node_c gain convection",
 )
+
+# The link from a surface to that node, its rise, and the link on from it.
+MASS = _record("link rise back_link")
 
 ZONE = _record(
     "leakage_m3_s normal_east normal_north",
@@ -49,7 +51,7 @@ ZONE = _record(
     "wall_view glass_view",  # their shares of the radiant node
     "wall_sky glass_sky wall_horizon glass_horizon",  # the shares of that light which shade leaves
     "air_c radiant_c room_c outer_block_c render_c beam_gain diffuse_gain pane_gain air_gain neighbour_gain "
-    "wall_sunlit glass_sunlit supplied leaked cooled vapour_gain moisture_k surface_gain surface_loss",
+    "render_gain glass_link wall_sunlit glass_sunlit supplied leaked cooled vapour_gain moisture_k surface_gain surface_loss",
     **dict.fromkeys(("wall", "glass", "floor", "ceiling", "partition"), SURFACE),
     decks_c=np.dtype((np.float32, 3 * LANES)),  # a spare place, the ceilings, the floors, and spare places
 )
@@ -62,8 +64,9 @@ STOREY = _record(
     "sensible_w*3 activity_w people_radiant",  # a person's heat is a polynomial in the air temperature
     "floor_mixing ceiling_mixing",  # the share of a deck that the lane before, or after, holds
     "floor_own_mixing ceiling_own_mixing",  # and the share that a storey like this one holds
-    "air_lag foresight air_through_plant recovery first_day last_day share",
+    "air_lag foresight recovery first_day last_day share",
     "roof_sunlit roof_c ground_c heating_off_k heating cooling",
+    **dict.fromkeys(("wall", "floor", "ceiling", "partition"), MASS),
 )
 
 # One hour of the week, per m2 of floor.

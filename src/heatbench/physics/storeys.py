@@ -68,7 +68,6 @@ def storey_fields(
         "air_capacity": air_j_m3k[row] * height_m / HOUR_S,
         "air_lag": np.full(len(row), scheme.air_lag),
         "foresight": np.full(len(row), _UNFOLLOWED_SHARE * (1 - scheme.air_lag)),
-        "air_through_plant": np.full(len(row), scheme.first_generator),
         "row": row,
         "share": multiplier / count,
     }
