@@ -73,6 +73,14 @@ def test_humid_air_needs_more_cooling(chicago_epw, inputs_of):
     assert humid > 1.15 * dry
 
 
+def test_damp_air_leaks_in_with_less_mass(chicago_epw):
+    """Saturated at 30 C and 101,325 Pa, it has 4,247 Pa of vapour, and so 4.2 % less dry air."""
+    weather = read_epw(chicago_epw)
+    years = (weather.hourly.assign(dry_bulb_c=30.0, pressure_pa=101_325.0, rh_pct=rh_pct) for rh_pct in (1, 100))
+    dry, damp = (Forcing.of(replace(weather, hourly=year)).steps(Physics().scheme)["air_j_m3k"] for year in years)
+    assert damp / dry == pytest.approx((101_325 - 4247) / (101_325 - 42), rel=1e-3)
+
+
 def test_an_overhang_shades_its_own_building_only(inputs_of):
     buildings = [{"wwr": 0.6}, {"wwr": 0.6, "overhang_m": 2}, {"wwr": 0.6}]
     before, shaded, after = Physics().loads(*inputs_of(buildings)).cooling_kwh_m2.sum(axis=1)

@@ -12,10 +12,11 @@ import numpy as np
 from numba import njit
 from numpy import float32 as f32
 
+from heatbench.physics import air
 from heatbench.physics.massing import FULLY_SUNLIT
 from heatbench.physics.records import LANES, SIDES, Aggregation
 
-# Not `arcp` or `afn`: they replace a division or a root with four slower instructions, whose result varies by processor.
+# Not `arcp` or `afn`: they replace a division or a root with four instructions, whose result varies by processor.
 _OPTIONS: dict[str, Any] = {"fastmath": {"nnan", "ninf", "nsz", "contract", "reassoc"}, "error_model": "numpy"}
 _inlined = njit(forceinline=True, **_OPTIONS)
 
@@ -28,7 +29,12 @@ FACADE_SKY_VIEW = f32(0.5**1.5)
 RADIATION_AT_0_C, RADIATION_PER_K = f32(1 - 60 / 293), f32(1.5 / 293)
 # Natural convection [W/m2K at 1 K]: on a wall, and on a level surface whose air is stirred or lies still.
 UPRIGHT, STIRRED, STILL = f32(1.31), f32(1.52), f32(0.76)
-COOLING_AIR_C = f32(13)  # as in the generator's plant
+COOLING_AIR_C = f32(air.COOLING_AIR_C)
+# A room's specific heat against the usual one, by its moisture.
+DRY_AIR_SHARE = f32(air.DRY_AIR_J_KGK / air.AIR_SPECIFIC_HEAT_J_KGK)
+VAPOUR_SHARE_PER_K = f32(air.VAPOUR_J_KGK / air.VAPOUR_ENTHALPY_J_KG)
+# Vapour's enthalpy at the coil against that at 25 C. Cooling it that far is part of the sensible load.
+LATENT_SHARE_AT_COIL = ONE - VAPOUR_SHARE_PER_K * (f32(25) - COOLING_AIR_C)
 SATURATED_ROOM_K = f32(60)  # the moisture of saturated air at 28 C
 PER_SUNLIT = f32(1 / FULLY_SUNLIT)
 BY_MONTH, BY_HOUR = int(Aggregation.MONTH), int(Aggregation.HOUR)
@@ -211,7 +217,7 @@ def _set_convection(storey: Any, zone: Any, hour: Any, use: Any) -> None:
 
 @_inlined
 def _face(surface: Any, link: Any, i: int, last_air_c: Any, warmth: Any, sums: Any) -> Any:
-    """A face's temperature as (constant, share of the air's rise, share of the radiant node's temperature).
+    """Put a face's temperature as a constant, a share of the air's rise and a share of the radiant node's temperature.
 
     `sums` gather what the faces give the radiant node and the air, in the same three terms, and their convection.
     """
@@ -219,8 +225,9 @@ def _face(surface: Any, link: Any, i: int, last_air_c: Any, warmth: Any, sums: A
     inverse = ONE / (link + convection + radiation)
     constant_c = (link * surface.behind_c[i] + convection * last_air_c + surface.gain[i]) * inverse
     of_air, of_node = convection * inverse, radiation * inverse
+    surface.face_c[i], surface.of_air[i], surface.of_node[i] = constant_c, of_air, of_node
     to_node, to_air = surface.area[i] * radiation, surface.area[i] * convection
-    return (constant_c, of_air, of_node), (
+    return (
         sums[0] + to_node * constant_c,
         sums[1] + to_node * of_air,  # also what the air gets of the radiant node, by symmetry
         sums[2] + to_node - to_node * of_node,
@@ -231,29 +238,41 @@ def _face(surface: Any, link: Any, i: int, last_air_c: Any, warmth: Any, sums: A
 
 
 @_inlined
-def _balance_room(storey: Any, zone: Any, hour: Any, use: Any, through_plant: bool) -> None:
-    """Solve the five faces, the radiant node and the air together, with the air held between its set points."""
+def _reduce_room(storey: Any, zone: Any) -> None:
+    """Eliminate the five faces and the radiant node, which leaves their heat to the air linear in its temperature."""
     for i in range(LANES):
         last_c, warmth = zone.air_c[i], RADIATION_AT_0_C + RADIATION_PER_K * zone.radiant_c[i]
-        wall, sums = _face(zone.wall, storey.wall.link[i], i, last_c, warmth, (ZERO, ZERO, ZERO, ZERO, ZERO, ZERO))
-        glass, sums = _face(zone.glass, zone.glass_link[i], i, last_c, warmth, sums)
-        floor, sums = _face(zone.floor, storey.floor.link[i], i, last_c, warmth, sums)
-        ceiling, sums = _face(zone.ceiling, storey.ceiling.link[i], i, last_c, warmth, sums)
-        partition, sums = _face(zone.partition, storey.partition.link[i], i, last_c, warmth, sums)
+        sums = _face(zone.wall, storey.wall.link[i], i, last_c, warmth, (ZERO, ZERO, ZERO, ZERO, ZERO, ZERO))
+        sums = _face(zone.glass, zone.glass_link[i], i, last_c, warmth, sums)
+        sums = _face(zone.floor, storey.floor.link[i], i, last_c, warmth, sums)
+        sums = _face(zone.ceiling, storey.ceiling.link[i], i, last_c, warmth, sums)
+        sums = _face(zone.partition, storey.partition.link[i], i, last_c, warmth, sums)
         node_gain, coupling, node_loss, air_gain, air_return, convection = sums
-        per_node_loss, followed = ONE / node_loss, ONE - storey.air_lag[i]
-        node_c, node_of_air = node_gain * per_node_loss, coupling * per_node_loss
-        returned = followed * (air_return + coupling * node_of_air)
+        per_node_loss = ONE / node_loss
+        zone.radiant_c[i] = node_c = node_gain * per_node_loss
+        zone.node_of_air[i] = node_of_air = coupling * per_node_loss
+        returned = (ONE - storey.air_lag[i]) * (air_return + coupling * node_of_air)
         zone.surface_gain[i] = air_gain + coupling * node_c - returned * last_c
         zone.surface_loss[i] = convection - returned
 
-        rise_k = followed * (_balance_air(storey, zone, hour, use, i, through_plant) - last_c)
-        zone.radiant_c[i] = radiant_c = node_c + node_of_air * rise_k
-        zone.wall.face_c[i] = wall[0] + wall[1] * rise_k + wall[2] * radiant_c
-        zone.glass.face_c[i] = glass[0] + glass[1] * rise_k + glass[2] * radiant_c
-        zone.floor.face_c[i] = floor[0] + floor[1] * rise_k + floor[2] * radiant_c
-        zone.ceiling.face_c[i] = ceiling[0] + ceiling[1] * rise_k + ceiling[2] * radiant_c
-        zone.partition.face_c[i] = partition[0] + partition[1] * rise_k + partition[2] * radiant_c
+
+@_inlined
+def _balance_room(storey: Any, zone: Any, hour: Any, use: Any, through_plant: bool) -> None:
+    """Solve the air, and from its rise the radiant node and the faces that `_reduce_room` eliminated."""
+    for i in range(LANES):
+        last_c = zone.air_c[i]
+        rise_k = (ONE - storey.air_lag[i]) * (_balance_air(storey, zone, hour, use, i, through_plant) - last_c)
+        zone.radiant_c[i] = radiant_c = zone.radiant_c[i] + zone.node_of_air[i] * rise_k
+        _settle(zone.wall, i, rise_k, radiant_c)
+        _settle(zone.glass, i, rise_k, radiant_c)
+        _settle(zone.floor, i, rise_k, radiant_c)
+        _settle(zone.ceiling, i, rise_k, radiant_c)
+        _settle(zone.partition, i, rise_k, radiant_c)
+
+
+@_inlined
+def _settle(surface: Any, i: int, air_rise_k: Any, radiant_c: Any) -> None:
+    surface.face_c[i] += surface.of_air[i] * air_rise_k + surface.of_node[i] * radiant_c
 
 
 @_inlined
@@ -294,11 +313,12 @@ def _condense(storey: Any, zone: Any, hour: Any) -> None:
         capacity, exchanged = zone.floor.area[i] * storey.air_capacity[i], zone.supplied[i] + zone.leaked[i]
         gain = capacity * zone.moisture_k[i] + exchanged * hour.moisture_k + zone.vapour_gain[i]
         loss, cooled = capacity + exchanged, zone.cooled[i]
-        # The flow's link is `cooled` over the air's fall in temperature.
-        fall_k = max(zone.air_c[i] - COOLING_AIR_C, ONE)
+        # The flow's link is `cooled` over the air's fall in temperature, and damp air holds more heat per kelvin.
+        specific_heat_ratio = DRY_AIR_SHARE + VAPOUR_SHARE_PER_K * zone.moisture_k[i]
+        fall_k = specific_heat_ratio * max(zone.air_c[i] - COOLING_AIR_C, ONE)
         latent = cooled * max(gain - loss * hour.coil_moisture_k, ZERO) / (loss * fall_k + cooled)
         zone.moisture_k[i] = min((gain - latent) / loss, SATURATED_ROOM_K)
-        storey.cooling[i] += latent
+        storey.cooling[i] += LATENT_SHARE_AT_COIL * latent
 
 
 @_inlined
@@ -364,6 +384,8 @@ def _step(storey: Any, zones: Any, hour: Any, use: Any, through_plant: bool) -> 
         _share_gains(storey, zones[z], use, through_plant)
     for z in range(count):
         _set_convection(storey, zones[z], hour, use)
+    for z in range(count):
+        _reduce_room(storey, zones[z])
     for z in range(count):
         _balance_room(storey, zones[z], hour, use, through_plant)
     for z in range(count):

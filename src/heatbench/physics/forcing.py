@@ -10,9 +10,10 @@ import pandas as pd
 
 from heatbench.base.calendar import DAYS_BEFORE_MONTH, DAYS_PER_MONTH, days_off
 from heatbench.base.constants import AIR_GAS_CONSTANT_J_KGK, KELVIN, STEFAN_BOLTZMANN_W_M2K4
+from heatbench.physics.air import AIR_SPECIFIC_HEAT_J_KGK
 from heatbench.physics.records import DAY, HOUR, HOUR_NAMES
 from heatbench.physics.scheme import Scheme
-from heatbench.physics.steps import AIR_SPECIFIC_HEAT_J_KGK, GROUND_VIEW, step_records
+from heatbench.physics.steps import GROUND_VIEW, step_records
 from heatbench.physics.summary import MONTH_OF_DAY, stand_in_year, summarise
 from heatbench.weather.air import dew_point_c, standard_pressure_pa
 from heatbench.weather.year import HOURS, Site, Weather

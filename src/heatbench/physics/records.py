@@ -38,7 +38,7 @@ def _record(*groups: str, **parts: np.dtype) -> np.dtype:
 SURFACE = _record(
     "area radiation",  # the link to the zone's radiant node, at 20 C
     # `behind_c` is the first node behind the surface at the step's start, and `node_c` is its mean over the step.
-    "face_c behind_c node_c gain convection",
+    "face_c behind_c node_c gain convection of_air of_node",
 )
 
 # The link from a surface to that node, its rise, and the link on from it.
@@ -51,7 +51,8 @@ ZONE = _record(
     "wall_view glass_view",  # their shares of the radiant node
     "wall_sky glass_sky wall_horizon glass_horizon",  # the shares of that light which shade leaves
     "air_c radiant_c room_c outer_block_c render_c beam_gain diffuse_gain pane_gain air_gain neighbour_gain "
-    "render_gain glass_link wall_sunlit glass_sunlit supplied leaked cooled vapour_gain moisture_k surface_gain surface_loss",
+    "render_gain glass_link wall_sunlit glass_sunlit supplied leaked cooled vapour_gain moisture_k "
+    "node_of_air surface_gain surface_loss",
     **dict.fromkeys(("wall", "glass", "floor", "ceiling", "partition"), SURFACE),
     decks_c=np.dtype((np.float32, 3 * LANES)),  # a spare place, the ceilings, the floors, and spare places
 )

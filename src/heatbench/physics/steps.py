@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from heatbench.base.constants import AIR_GAS_CONSTANT_J_KGK, KELVIN
+from heatbench.physics.air import moist_air
 from heatbench.physics.massing import sun_bins
 from heatbench.physics.records import STEP
 from heatbench.physics.scheme import Scheme
 
-AIR_SPECIFIC_HEAT_J_KGK = 1012.0  # at a winter room's humidity
 GROUND_VIEW = 0.2 / 2  # the engine's ground reflectance, over the half of a facade's view that is ground
-_DRY_AIR_J_KGK, _VAPOUR_J_KGK = 1004.84, 1858.95
-_VAPOUR_ENTHALPY_J_KG = 2.547e6  # at 25 C
-_COOLING_AIR_C = 13.0  # as in the generator's plant
 _LOWEST_SUN = 0.0872  # the sine of 5 degrees, below which Perez's circumsolar light grows no further
 _AT_THE_HOURS_END = (
     "outdoor_c air_j_m3k sky_deficit_w_m2 black_body_w_m2k windward_w_m2k leeward_w_m2k wind_east wind_north"
@@ -24,32 +20,16 @@ def step_records(hours: np.ndarray, scheme: Scheme) -> np.ndarray:
     ends_h = np.arange(1, len(hours) * per_hour + 1) / per_hour
     # The engine interpolates linearly to each step's end, so a mean of steps is the value at their mean end.
     mean_ends_h, hour_ends_h = ends_h.reshape(count, -1).mean(axis=1), np.arange(1, len(hours) + 1)
-    columns = {name: hours[name] for name in _AT_THE_HOURS_END.split()} | _moisture(hours)
-    columns = {name: np.interp(mean_ends_h, hour_ends_h, values) for name, values in columns.items()}
+    columns = {name: hours[name] for name in _AT_THE_HOURS_END.split()} | moist_air(hours)
     if scheme.first_generator:
-        columns["specific_heat_ratio"] = np.ones(count)
+        columns |= {"air_j_m3k": hours["air_j_m3k"], "specific_heat_ratio": np.ones(count)}
+    columns = {name: np.interp(mean_ends_h, hour_ends_h, values) for name, values in columns.items()}
     # At one step an hour, the engine takes the sun at the hour's middle.
     columns |= _sun(hours, ends_h if per_hour > 1 else ends_h - 0.5, count)
     steps = np.zeros(count, STEP)
     for name, values in columns.items():
         steps[name] = values
     return steps
-
-
-def _moisture(hours: np.ndarray) -> dict[str, np.ndarray]:
-    density_kg_m3 = hours["air_j_m3k"] / AIR_SPECIFIC_HEAT_J_KGK
-    pressure_pa = density_kg_m3 * AIR_GAS_CONSTANT_J_KGK * (hours["outdoor_c"] + KELVIN)
-
-    def humidity_ratio(dew_point_c: np.ndarray | float) -> np.ndarray:
-        vapour_pa = 610.94 * np.exp(17.625 * dew_point_c / (243.04 + dew_point_c))
-        return 0.62198 * vapour_pa / (pressure_pa - vapour_pa)
-
-    outdoor_kg_kg, k_per_kg_kg = humidity_ratio(hours["dew_point_c"]), _VAPOUR_ENTHALPY_J_KG / AIR_SPECIFIC_HEAT_J_KGK
-    return {
-        "specific_heat_ratio": (_DRY_AIR_J_KGK + _VAPOUR_J_KGK * outdoor_kg_kg) / AIR_SPECIFIC_HEAT_J_KGK,
-        "moisture_k": k_per_kg_kg * outdoor_kg_kg,
-        "coil_moisture_k": k_per_kg_kg * humidity_ratio(_COOLING_AIR_C),
-    }
 
 
 def _sun(hours: np.ndarray, times_h: np.ndarray, count: int) -> dict[str, np.ndarray]:

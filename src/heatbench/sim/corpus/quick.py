@@ -34,7 +34,7 @@ from heatbench.weather.year import Weather
 
 PART = Format("part of a quick corpus", 1)
 # CPU time for a plain box, on an AMD EPYC server.
-CASE_S = 0.003
+CASE_S = 0.002
 
 _PARTS_FOLDER = Path("runs", "quick")
 _CASES_PER_PART = 2048
