@@ -121,8 +121,9 @@ def main(results: Path) -> None:
     is_reference = np.isin(runs.case_ids, pooled.query("fidelity == 'reference'")["case_id"])
     scales, hybrid = interval_scales(runs, is_reference), Hybrid.fit(runs, thorough=True)
     hybrid = with_scales(hybrid, np.array([scales[name] for name in hybrid.outputs]))
-    domain = replace(Domain.of(runs.cases), climates=dict(paper_runs.cases.climates))
     basis, paper_domain = paper["heating_basis"].iloc[0], Domain.of(paper_runs.cases)
+    study_ranges = {name: limits for name, limits in paper_domain.ranges.items() if name in paper_domain.factors}
+    domain = replace(Domain.of(runs.cases), climates=paper_domain.climates, study_ranges=study_ranges)
     models = [
         HeatingModel("hybrid", hybrid, domain, basis),
         HeatingModel("paper", PaperModel.fit(paper_runs), paper_domain, basis),

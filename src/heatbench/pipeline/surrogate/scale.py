@@ -1,5 +1,7 @@
 """`analyse_scale`: the curves, transition sizes, benchmark tables and sensitivity indices of a model."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from heatbench.base.files import PathLike, home_expanded
@@ -32,6 +34,7 @@ def analyse_scale(
 
 
 def tables_kwh_m2(model: HeatingModel, out: PathLike | None, file_unit: HeatingUnit) -> dict[str, pd.DataFrame]:
+    model = replace(model, domain=model.domain.of_study())
     with producing(out, "scale", SCALE_FILES.values(), sources=[FIT_FILE]):
         with progress("Varying size and the other factors"):
             tables = scale_tables(model) | {"sensitivity": sensitivity_indices(model)}

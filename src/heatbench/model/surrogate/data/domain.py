@@ -1,7 +1,7 @@
 """What a surrogate was trained on, and how a user's buildings are read against that."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -44,6 +44,8 @@ class Domain:
     takes_new_climates: bool = True
     # Inputs that varied only with a factor, and so are none themselves.
     ties: list[Tie] = field(default_factory=list)
+    # Where a model was trained far beyond the study that it stands for: that study's numeric factors, and their ranges.
+    study_ranges: dict[str, list[float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, cases: Cases, set_inputs: Mapping[str, Collection[str]] | None = None) -> Self:
@@ -63,6 +65,13 @@ class Domain:
         ties = find_ties(cases, set_inputs)
         factors = [name for name in cases.factors if not any(name in tie.followers for tie in ties)]
         return cls(list(table.columns), factors, fixed, ranges, levels, dict(cases.climates), cases.catalog, ties=ties)
+
+    def of_study(self) -> Self:
+        """The part that curves and sensitivity indices explore."""
+        if not self.study_ranges:
+            return self
+        factors = [name for name in self.factors if name in ("climate", "function", *self.study_ranges)]
+        return replace(self, factors=factors, ranges=self.ranges | self.study_ranges)
 
     @property
     def followers(self) -> list[str]:
