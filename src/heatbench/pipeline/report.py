@@ -46,6 +46,13 @@ def write_report(
     """
     shown = heating_unit(unit)
     source = _one_folder([folder] if isinstance(folder, str | os.PathLike) else list(folder), out)
+    return report_folder(source, out, stress=stress, unit=shown)
+
+
+def report_folder(
+    source: Path, out: PathLike | None = None, *, stress: bool, unit: HeatingUnit = KWH_M2, corpus: Corpus | None = None
+) -> Path:
+    """`corpus` is the folder's own, if the caller holds it: a million rows are too many to hold twice."""
     fits = [place.subfolder / FIT_FILE for place in FitPlace.all_in(source)]
     results: list[PathLike] = [CORPUS_FILE, FIT_FILE, *fits, SCORES_CSV, CONTROL_CSV]
     if not any((source / name).is_file() for name in results):
@@ -54,8 +61,8 @@ def write_report(
     lock = claim(source) if os.access(source, os.W_OK) else nullcontext()  # nothing can change a read-only folder
     with lock, producing(target, "report", [REPORT_FILE], sources=results):
         with progress("Reading the results"):
-            corpus = _corpus_in(source)
-            sections = _sections(source, target, corpus, stress, shown)
+            corpus = corpus or _corpus_in(source)
+            sections = _sections(source, target, corpus, stress, unit)
         name = corpus.provenance["name"] if corpus and corpus.provenance else source.resolve().name
         return write_page(target / REPORT_FILE, name, sections, "A heatbench report")
 

@@ -51,8 +51,14 @@ class Corpus:
 
         with pq.ParquetFile(path) as file:
             columns = {name: file.read([name], use_threads=False)[0].to_pandas() for name in file.schema_arrow.names}
-        provenance = pd.read_parquet(path, columns=[]).attrs["provenance"]
-        return cls(pd.DataFrame(columns, copy=False), provenance, (path.parent.resolve(),))
+        return cls.of_file(path, pd.DataFrame(columns, copy=False))
+
+    @classmethod
+    def of_file(cls, path: Path, table: "pd.DataFrame") -> Self:
+        """The corpus that was just written here, whose rows are at hand."""
+        import pandas as pd
+
+        return cls(table, pd.read_parquet(path, columns=[]).attrs["provenance"], (path.parent.resolve(),))
 
     def write(self, path: Path) -> None:
         CORPUS.write_parquet(path, self._with_attrs())

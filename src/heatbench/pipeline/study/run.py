@@ -9,12 +9,13 @@ import pandas as pd
 
 from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.progress import progress
+from heatbench.base.results.corpus import CORPUS_FILE, Corpus
 from heatbench.base.results.folder_lock import claim
 from heatbench.base.results.provenance import check_outputs
 from heatbench.experiments.stress.tables import SCORES_CSV
 from heatbench.model.surrogate.data.dataset import TooFewRuns
 from heatbench.model.surrogate.files import FIT_FILES
-from heatbench.pipeline.report import folder_sections, left_off, write_report
+from heatbench.pipeline.report import folder_sections, left_off, report_folder
 from heatbench.pipeline.study.campaign import Campaign
 from heatbench.pipeline.study.control import ControlTest
 from heatbench.pipeline.study.plan import room_stages
@@ -105,5 +106,6 @@ def run(
             results.skipped.append(
                 "Left an earlier stress test off the page: the study has no [stress]. `heatbench report` shows it."
             )
-        results.report = write_report(folder, stress=test is not None)
+        corpus = Corpus.of_file(folder / CORPUS_FILE, results.corpus) if campaign.is_quick else None
+        results.report = report_folder(folder, stress=test is not None, corpus=corpus)
     return results
