@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -57,6 +57,10 @@ class Forecast:
     def without_interval(cls, predicted_c: np.ndarray) -> Self:
         none = np.broadcast_to(np.nan, predicted_c.shape)
         return cls(predicted_c, none, none)
+
+    def stretched_by(self, shift_k: np.ndarray) -> Self:
+        """The same forecast, with an interval that also holds if the room is warmer by `shift_k`."""
+        return replace(self, low_c=self.low_c + shift_k.clip(max=0), high_c=self.high_c + shift_k.clip(min=0))
 
 
 class Forecaster(ABC):

@@ -5,7 +5,7 @@
 The heat balance gives that effect, for the HVAC and for the weather. `direct` has seen the room through its ordinary
 departures, so those count only as far as they have helped; what goes beyond them counts in full. Every weight comes
 from trials that have ended and none is negative, so the forecast never falls as the HVAC's effect rises.
-The constants were chosen on the training parts of seven measured rooms.
+The constants were chosen on the training parts of nine measured rooms.
 """
 
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _CHOICES = np.array(list(product((0, 0.25, 0.5, 0.75, 1), (0.1, 0.5, 1), (0, 0.5
 _MIXES = np.column_stack([_CHOICES[:, 0], (1 - _CHOICES[:, :1]) * _CHOICES[:, 1:]])
 _PRIOR_REGRET = ((_CHOICES - (0.5, 1, 0.5)) ** 2).sum(axis=1)
 _MEMORIES = (Memory(240, 0.05, cap=4), Memory(24, 0.2))
+# Short leads settle first, so all leads heed them when the room changes its ways.
+_SHARED_MEMORY, _SHARED_LEADS = Memory(3, 0.5), slice(4)
 _ORDINARY_HALF_LIFE_H = 240
 _ORDINARY_IN_RMS = 3.0  # more gains little, and would blunt the answer to a plan that is really new
 
@@ -55,10 +57,12 @@ class Mix(NamedTuple):
 
 @dataclass(frozen=True)
 class Blend:
-    """Row n of `learnt` is what the first n trials say."""
+    """Row n of each array is what the first n trials say, at each lead. A regret has a last axis as `_MIXES`."""
 
     trials: Trials
-    learnt: Mix
+    ordinary_k: np.ndarray
+    regret: np.ndarray
+    shared_regret: np.ndarray
 
     @classmethod
     def of(cls, trials: Trials, rivals: Rivals) -> Self:
@@ -67,17 +71,20 @@ class Blend:
             for values in (rivals.departures_k**2, np.ones(rivals.departures_k.shape))
         )
         ordinary_k = _ORDINARY_IN_RMS * np.sqrt(squares / (counts + 1))
-        weights, every = np.empty((*squares.shape[:2], _MIXES.shape[1])), np.arange(len(squares))
+        regret, every = np.empty((*squares.shape[:2], len(_MIXES))), np.arange(len(squares))
+        shared_regret = np.empty_like(regret[:, _SHARED_LEADS])
         for column in range(len(trials.leads)):
             mixes = Mix(_MIXES, ordinary_k[trials.settled(trials.origins, column), column, None])
             forecasts_k = mixes.change_k(Rivals(*(values[:, column, None] for values in rivals)))
             errors_k = np.abs(forecasts_k - trials.change_k[:, column, None])
-            regret = _PRIOR_REGRET + sum(trials.regret(errors_k, every, memory) for memory in _MEMORIES)
-            weights[:, column] = exponential_weights(regret) @ _MIXES
-        return cls(trials, Mix(weights, ordinary_k))
+            regret[:, column] = _PRIOR_REGRET + sum(trials.regret(errors_k, every, memory) for memory in _MEMORIES)
+            if column < shared_regret.shape[1]:
+                shared_regret[:, column] = trials.regret(errors_k, every, _SHARED_MEMORY)
+        return cls(trials, ordinary_k, regret, shared_regret)
 
     def at(self, origins: np.ndarray) -> Mix:
         """At the trials' leads."""
-        columns = np.arange(len(self.trials.leads))
-        settled = np.column_stack([self.trials.settled(origins, column) for column in columns])
-        return Mix(*(values[settled, columns] for values in self.learnt))
+        rows, columns = self.trials.settled_by_lead(origins)
+        shared = self.shared_regret[rows[:, _SHARED_LEADS], columns[_SHARED_LEADS]].mean(axis=1, keepdims=True)
+        weights = exponential_weights(self.regret[rows, columns] + shared) @ _MIXES
+        return Mix(weights, self.ordinary_k[rows, columns])

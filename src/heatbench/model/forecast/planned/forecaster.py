@@ -94,7 +94,7 @@ class Planned(Forecaster):
         """Also the change that `direct` forecasts from each origin."""
         line, until, blind = self._line(room), int(origins.max()), copy.copy(self.blind)
         blind.settings, blind.replays = self.settings, replays
-        blind_k = blind.forecast(room, origins).predicted_c - line.last_c[origins, None]
+        blind_k = blind.change_k(room, origins)
         supplied = {column: column not in not_supplied for column in FUTURE_INPUTS}
         supplied["setpoint_c"] = any(supplied[column] for column in SETPOINTS if column in room.readings)
         supplied["mode"] &= "mode" in room.readings

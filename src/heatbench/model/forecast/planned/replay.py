@@ -198,17 +198,14 @@ class Corrected:
         effect_k = paths.effect_k(drivers)
         change_k = self._mix.change_k(self._rivals(effect_k))
         met = Circumstances(effect_k, change_k - self._habit_k, paths.groups(drivers))
-        half_width_k = self._calibration.half_width_k(met, level)
-        half_width_k *= np.where(replay.faulty[paths.origins, None], _WIDER_IN_A_FAULT, 1)
+        margins_k = self._calibration.margins_k(met, level)
+        margins_k *= np.where(replay.faulty[paths.origins, None], _WIDER_IN_A_FAULT, 1)
         unread = np.sqrt(replay.unread_h[paths.origins, None] / _UNREAD_DOUBLES_H)
-        half_width_k += np.minimum(unread, 2) * half_width_k[:, -1:]
+        below_k, above_k = margins_k + np.minimum(unread, 2) * margins_k[..., -1:].mean(axis=0)
+        predicted_c = paths.now_c + change_k
         # The interval is for the room, so it also covers the case that the sensor is wrong.
-        predicted_c, sensor_k = paths.now_c + change_k, replay.signs.sensor_error_k[paths.origins, None]
-        low_c, high_c = (
-            predicted_c - half_width_k - sensor_k.clip(min=0),
-            predicted_c + half_width_k - sensor_k.clip(max=0),
-        )
-        return Forecast(predicted_c, low_c, high_c)
+        sensor_k = replay.signs.sensor_error_k[paths.origins, None]
+        return Forecast(predicted_c, predicted_c - below_k, predicted_c + above_k).stretched_by(-sensor_k)
 
     def _rivals(self, effect_k: np.ndarray) -> Rivals:
         return _rivals(self.paths.floating_k, self.shares_k, self.gain, effect_k, self.paths.usual_k, self._blind_k)

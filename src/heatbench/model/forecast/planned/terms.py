@@ -59,15 +59,13 @@ class Terms:
 
     def of_gain(self, origins: np.ndarray) -> Features:
         """Terms that scale the HVAC's effect."""
-        found = {}
+        found, settled = {}, self.trials.settled_by_lead(origins)
         for half_life_h in _GAIN_HALF_LIVES_H:
             products, squares = (
                 self.trials.discounted_sum(values, half_life_h)
                 for values in (self.missed_k * self.effect_k, self.effect_k**2 * ~np.isnan(self.missed_k))
             )
-            columns = np.arange(len(self.trials.leads))
-            settled = np.column_stack([self.trials.settled(origins, column) for column in columns])
-            surplus = products[settled, columns].sum(axis=1) / (squares[settled, columns].sum(axis=1) + 1)
+            surplus = products[settled].sum(axis=1) / (squares[settled].sum(axis=1) + 1)
             found[f"surplus_{half_life_h}h"] = surplus[:, None]
         angle = self.line.clock.hour(origins[:, None] + self.trials.leads) * np.pi / 12
         return found | {"sine": 0.1 * np.sin(angle), "cosine": 0.1 * np.cos(angle)}

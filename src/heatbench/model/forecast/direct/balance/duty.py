@@ -42,8 +42,12 @@ def _warm(line: Timeline) -> np.ndarray:
 
 
 def _turns(line: Timeline) -> tuple[Array, np.ndarray]:
-    """At each start, the next hour's change minus the last one's, and at each stop the opposite; and the weather."""
+    """At each start, the next hour's change minus the last one's, and at each stop the opposite; and the weather.
+
+    Both are counted from the reading before the switch, since a sensor in the air stream has moved by the next one.
+    """
     room_c, hour, switch = line.values("room_c"), line.steps(1), np.diff(line.values("hvac_on"), prepend=np.nan)
     at = np.flatnonzero(np.abs(switch[: max(0, line.length - hour)]) == 1)
-    turns_k = switch[at] * (room_c[at + hour] - 2 * room_c[at] + room_c[line.back(at, 1)])
+    before = at - 1
+    turns_k = switch[at] * (room_c[at + hour] - 2 * room_c[before] + room_c[np.maximum(before - hour - 1, -1)])
     return turns_k[~np.isnan(turns_k)], _warm(line)[at][~np.isnan(turns_k)]

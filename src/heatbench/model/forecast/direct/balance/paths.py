@@ -17,6 +17,7 @@ from heatbench.model.forecast.direct.balance.kalman import (
     Array,
     RoomParameters,
     simulate_ahead,
+    switched_off,
     without_faults,
 )
 from heatbench.model.forecast.direct.features.kinds import RoomDifference
@@ -55,6 +56,10 @@ class FilteredBalance:
             for start in (states, without_faults(states))
         )
         return {BALANCE: found_c - line.last_c[origins, None], FAULT: found_c - sound_c}
+
+    def floating_c(self, origins: np.ndarray, drivers: Array) -> Array:
+        """The air at each step ahead, had the plant given nothing."""
+        return simulate_ahead(*switched_off(self.states[origins], drivers), self.room, self.step_h)[:, :-1]
 
     def ahead(self, line: Timeline, origins: np.ndarray, supplied: Supplied) -> Array:
         """The drivers from each origin to the horizon, both included: (origins, steps, columns)."""

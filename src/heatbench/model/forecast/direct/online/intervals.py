@@ -10,6 +10,8 @@ _CALIBRATION_H = 21 * 24  # whole weeks, and some 500 trials for the quantile
 _FEWEST_TO_CALIBRATE = 20  # with fewer, a 90 % quantile is the largest error or the next
 _HALF_LIVES_H = (6, 72)  # the width reacts to an event within hours, and to the season within days
 _CHANGE_IN_AN_HOUR_K, _GROWTH_WITH_LEAD = 0.25, 0.75  # our assumptions
+# Chosen on simulated events in Harbin and Shanghai. The pair is a ramp over the share of usual days with the HVAC on.
+_USUALLY_ON, _FLOATING_OVERSHOOT = (0.3, 0.6), 1.3
 
 
 def interval_factors(trials: Trials, errors: np.ndarray, origins: np.ndarray, level: float) -> np.ndarray:
@@ -35,6 +37,15 @@ def least_half_width_k(found: Features, level: float) -> np.ndarray:
     return np.where(
         np.isnan(found["usual_days_change_k"]), laplace_multiple(level) * usual_change_k(found["lead_h"]), 0
     )
+
+
+def reach_towards_floating(found: Features) -> np.ndarray:
+    """The share of the way from the forecast to a room with no HVAC by which the interval is stretched.
+
+    HVAC that is off at an hour when it usually runs may stay off, and past errors say little of that. The share
+    exceeds 1 because a balance fitted to a served room understates how far it drifts.
+    """
+    return np.interp(-np.nan_to_num(found["hvac_above_usual_days"]), _USUALLY_ON, (0, _FLOATING_OVERSHOOT))
 
 
 def usual_change_k(lead_h: np.ndarray) -> np.ndarray:

@@ -46,6 +46,10 @@ class Trials:
         """How many trials of one lead had ended by each origin. Only these may inform its forecast."""
         return np.searchsorted(self.origins + self.leads[column], origins, side="right")
 
+    def settled_by_lead(self, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The index that picks, from running sums over the trials, what is known at (origins, leads)."""
+        return np.searchsorted(self.origins, origins[:, None] - self.leads, side="right"), np.arange(len(self.leads))
+
     def discounted_sum(self, values: np.ndarray, half_life_h: float) -> np.ndarray:
         """Row n is the sum of the first n trials' values, discounted by their age. NaN counts as 0."""
         sums = lfilter([1], [1, -(0.5 ** (1 / (half_life_h * self.per_hour)))], np.nan_to_num(values), axis=0)
@@ -77,4 +81,4 @@ class Trials:
 
 def exponential_weights(regret: np.ndarray) -> np.ndarray:
     """The exponentially weighted average forecaster of online learning: in each row, w = exp(-regret), normalised."""
-    return softmax(-regret, axis=1)
+    return softmax(-regret, axis=-1)
