@@ -33,8 +33,10 @@ def corpus_section(source: Corpus | pd.DataFrame, unit: HeatingUnit = KWH_M2) ->
     corpus, provenance, notes = source.table, source.provenance, template_notes(source.to_frame())
     assert provenance is not None
     climates = _climates(corpus)
-    ok, failed = corpus[corpus["status"] == "ok"], corpus[corpus["status"] != "ok"]
     factors = [name for name in provenance["factors"] if name in corpus and corpus[name].nunique() > 1]
+    # Only these columns, since each grouping copies its table, and a quick corpus may have a million rows.
+    shown = corpus.filter(list(dict.fromkeys(["climate", "function", *factors, "heating_kwh_m2", "cooling_kwh_m2"])))
+    ok, failed = shown[corpus["status"] == "ok"], corpus[corpus["status"] != "ok"]
     findings = _findings(ok, failed, climates, unit)
     blocks: list[Block] = [Paragraph(f"{_method(corpus)} {provenance.get('adaptive', {}).get('stopped', '')}")]
     if len(source.studies) > 1:
