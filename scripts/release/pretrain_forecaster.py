@@ -39,7 +39,7 @@ def examples(sites: list[list[pd.DataFrame]]) -> tuple[list[str], np.ndarray, np
             origins = random.choice(np.flatnonzero(~np.isnan(line.actual_c)), ORIGINS_A_LOG)
             far, lead = random.random((2, ORIGINS_A_LOG, LEADS_AN_ORIGIN))
             leads = 1 + (lead**1.3 * np.where(far < SHARE_PAST_8_H, line.ahead, line.ahead // 3)).astype(int)
-            found = features(line, origins, leads, None, {}) | habits(line, origins, leads)
+            found = features(line, origins, leads) | habits(line, origins, leads)
             names, size_k = [name for name in found if name not in UNUSED], usual_size_k(found)
             change = ((line.actual_c[origins[:, None] + leads] - line.last_c[origins, None]) / size_k).ravel()
             raw, weights = raw_inputs(found, names).astype(np.float16), (size_k / size_k.mean()).ravel()

@@ -39,9 +39,9 @@ def main() -> None:
     given = parser.parse_args()
     models, errors_k = list(map(make_forecaster, ("persistence", "direct-own", OURS))), {}
     if given.chronos:
-        from scripts.validation.chronos_peer import Chronos
+        from scripts.validation.chronos_peer import ChronosBolt
 
-        models.insert(2, Chronos(given.chronos))
+        models.insert(2, ChronosBolt(given.chronos))
     for name, room in measured_rooms(given.rooms).items():
         forecasts = pd.concat(
             rolling_forecasts(model.fit([history]), whole, origins)

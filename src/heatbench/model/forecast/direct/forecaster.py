@@ -10,7 +10,7 @@ from heatbench.model.forecast.direct.balance.fit import HeatBalance
 from heatbench.model.forecast.direct.balance.paths import FilteredBalance
 from heatbench.model.forecast.direct.features.habits import habits
 from heatbench.model.forecast.direct.features.kinds import Features
-from heatbench.model.forecast.direct.features.matrix import PLANNED, batches, features
+from heatbench.model.forecast.direct.features.matrix import batches, features
 from heatbench.model.forecast.direct.features.timeline import Timeline
 from heatbench.model.forecast.direct.learners import Learners
 from heatbench.model.forecast.direct.online.blend import BOTH_LEARNERS, NETWORK_ALONE, TREES_FIRST
@@ -32,8 +32,6 @@ class Direct(Forecaster):
 
     learners: Learners
     balance: HeatBalance
-    not_supplied: Sequence[str] = ()
-    new_setpoints: np.ndarray | float = 0  # at each lead, from 0 to 1: how unlike the room's habits the plan's are
     replays: dict[str, Replayed] | None = None  # by room, for a model that forecasts only from the last step
     takes_pretrained, prior = True, BOTH_LEARNERS
     least_history_for_trees = pd.Timedelta(days=7)
@@ -86,11 +84,8 @@ class Direct(Forecaster):
     def _situations(
         self, name: str, line: Timeline, filtered: FilteredBalance, origins: np.ndarray, leads: np.ndarray
     ) -> Iterator[tuple[slice, Situation]]:
-        supplied = {column: column not in self.not_supplied for column in PLANNED if self.uses_future_inputs}
-
         def features_at(origins: np.ndarray, leads: np.ndarray) -> Features:
-            found = features(line, origins, leads[None], filtered, supplied)
-            return found | habits(line, origins, leads[None]) if self.learners.pretrained else found
+            return self._features(line, filtered, origins, leads[None])
 
         prior = self.prior if self.learners.trees else NETWORK_ALONE
         earlier = self.replays.get(name) if self.replays else None
@@ -98,7 +93,12 @@ class Direct(Forecaster):
         if self.replays is not None:
             self.replays[name] = online_state.replayed
         for batch in batches(len(origins), len(leads)):
-            yield batch, online_state.situation(batch, features_at(origins[batch], leads), leads, self.new_setpoints)
+            found = features_at(origins[batch], leads)
+            yield batch, online_state.situation(batch, found, leads, self.learners.novelty(found))
+
+    def _features(self, line: Timeline, filtered: FilteredBalance, origins: np.ndarray, leads: np.ndarray) -> Features:
+        found = features(line, origins, leads, filtered)
+        return found | habits(line, origins, leads) if self.learners.pretrained else found
 
 
 class OwnDirect(Direct):
@@ -112,10 +112,3 @@ class PretrainedDirect(Direct):
     """`direct` without trees, however long the room's history."""
 
     least_history_for_trees = pd.Timedelta.max
-
-
-class PlannedDirect(Direct):
-    """The `direct-planned` of models that release 0.1 saved, whose trees read the plan. It is never fitted."""
-
-    uses_future_inputs = True
-    prior = TREES_FIRST  # the network reads no plan

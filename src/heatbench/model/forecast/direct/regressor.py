@@ -36,7 +36,7 @@ class Regressor(Forecaster):
         line, leads = Timeline(room, self.steps, self.settings.holidays), np.arange(1, self.steps + 1)
         predicted_c = np.empty((len(origins), self.steps))
         for batch in batches(len(origins), self.steps):
-            inputs, size_k = scaled_inputs(features(line, origins[batch], leads[None], None, {}), self.names)
+            inputs, size_k = scaled_inputs(features(line, origins[batch], leads[None]), self.names)
             with self._blaming():
                 change = self.estimator.predict(np.nan_to_num(inputs).reshape(-1, len(self.names)).astype(float))
             predicted_c[batch] = line.last_c[origins[batch], None] + size_k * np.reshape(change, size_k.shape)

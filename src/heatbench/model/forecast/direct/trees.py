@@ -118,7 +118,7 @@ def training_examples(
             origins = sample[batch]
             # The power favours short leads, whose small errors would otherwise count for too little.
             leads = 1 + (random.random((len(origins), _LEADS_AN_ORIGIN)) ** 1.3 * line.ahead).astype(int)
-            found = features(line, origins, leads, filtered, {})
+            found = features(line, origins, leads, filtered)
             inputs, size_k = scaled_inputs(found, names := list(found))
             change_k = line.actual_c[origins[:, None] + leads] - line.last_c[origins, None]
             days = np.broadcast_to(line.clock.day(origins)[:, None], leads.shape)

@@ -15,6 +15,7 @@ from heatbench.model.forecast.direct.balance.fit import HeatBalance
 from heatbench.model.forecast.direct.features.timeline import Timeline
 from heatbench.model.forecast.direct.forecaster import Direct
 from heatbench.model.forecast.direct.online.replayed import Replayed
+from heatbench.model.forecast.direct.saved_by_0_1 import PlannedDirect
 from heatbench.model.forecast.faults.episodes import fault_statuses
 from heatbench.model.forecast.fitted.account import joint_account
 from heatbench.model.forecast.fitted.familiar import Familiar
@@ -154,14 +155,14 @@ class RoomModel:
             forecaster.not_supplied = [column for column in known if column not in plan]
             return forecaster, extended(room, plan, usual)
         if "setpoint_c" in plan and (novelty := setpoint_novelty(plan, usual)).any():
-            if not isinstance(forecaster, Direct) or not ("hvac_on" in known or "mode" in known):
+            if not isinstance(forecaster, PlannedDirect) or not ("hvac_on" in known or "mode" in known):
                 raise InputError(
                     f"{room.name}: the plan changes setpoint_c, whose effect this model has not learnt. "
                     "Fit it again with --kind direct, or leave it out of the plan."
                 )
             forecaster.new_setpoints = novelty
             plan = serving_setpoints(room, plan, usual, cools)
-        if isinstance(forecaster, Direct):
+        if isinstance(forecaster, PlannedDirect):
             forecaster.not_supplied = [column for column in known if column not in plan]
         return forecaster, extended(room, plan, usual)
 

@@ -11,9 +11,10 @@ from heatbench.base.errors import InputError
 from heatbench.base.files import fingerprint, replacing
 from heatbench.base.formats import Format
 from heatbench.model.forecast.direct.balance.fit import HeatBalance
-from heatbench.model.forecast.direct.forecaster import Direct, PlannedDirect
+from heatbench.model.forecast.direct.forecaster import Direct
 from heatbench.model.forecast.direct.learners import Learners
 from heatbench.model.forecast.direct.pretrained import Pretrained, load_pretrained
+from heatbench.model.forecast.direct.saved_by_0_1 import PlanLearners, PlannedDirect
 from heatbench.model.forecast.direct.trees import ChangeTrees
 from heatbench.model.forecast.fitted.familiar import Familiar
 from heatbench.model.forecast.fitted.room_model import RoomModel
@@ -96,7 +97,8 @@ def _forecaster(content: dict[str, Any], role: str, settings: Settings, parts: P
         forecaster = Direct("direct", settings) if role == "blind" else PlannedDirect("direct-planned", settings)
         trees = ChangeTrees(boosters, stored["columns"]) if boosters else None
         pretrained = load_pretrained(parts / stored["network"])
-        forecaster.learners, forecaster.balance = Learners(trees, pretrained), HeatBalance(**stored["balance"])
+        forecaster.learners = (Learners if role == "blind" else PlanLearners)(trees, pretrained)
+        forecaster.balance = HeatBalance(**stored["balance"])
     forecaster.step = pd.Timedelta(seconds=content["step_s"])
     return forecaster
 

@@ -5,49 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from heatbench.model.forecast.days import HOUR
-from heatbench.model.forecast.direct.balance.paths import FilteredBalance, Supplied
+from heatbench.model.forecast.direct.balance.paths import FilteredBalance
 from heatbench.model.forecast.direct.features.earlier_days import earlier_days
 from heatbench.model.forecast.direct.features.kinds import Features, RoomDifference, room_differences
 from heatbench.model.forecast.direct.features.timeline import Timeline
 
-PLANNED = ("outdoor_c", "hvac_on", "mode", "setpoint_c")
-
-# The planned inputs that each feature is made from.
-_MADE_FROM = {
-    "plan_outdoor_change_k": ("outdoor_c",),
-    "plan_outdoor_minus_room_k": ("outdoor_c",),
-    "plan_outdoor_above_usual_days": ("outdoor_c",),
-    "plan_floating_k": ("outdoor_c", "hvac_on"),
-    "plan_hvac_on": ("hvac_on",),
-    "plan_hvac_share": ("hvac_on",),
-    "plan_hvac_share_last_hour": ("hvac_on",),
-    "plan_hvac_unchanged_h": ("hvac_on",),
-    "plan_hvac_unlike_similar_days": ("hvac_on",),
-    "plan_hvac_above_usual_days": ("hvac_on",),
-    "plan_heating_or_cooling": ("mode",),
-    "plan_setpoint_minus_room_k": ("setpoint_c",),
-    "plan_pull_k": ("setpoint_c", "hvac_on"),
-}
 _PAIRS_IN_A_BATCH = 12_000
 
 
 def features(
-    line: Timeline, origins: np.ndarray, leads: np.ndarray, filtered: FilteredBalance | None, supplied: Supplied
+    line: Timeline, origins: np.ndarray, leads: np.ndarray, filtered: FilteredBalance | None = None
 ) -> Features:
-    """Arrays that broadcast to (origins, leads). `leads` is in steps: one row for all origins, or one for each.
-
-    With anything in `supplied`, the plan's features are added: NaN where their input is marked as not supplied.
-    """
+    """Arrays that broadcast to (origins, leads). `leads` is in steps: one row for all origins, or one for each."""
     now = origins[:, None]
     targets = now + leads
     found = _calendar(line, now, targets) | room_differences(_room(line, now)) | _surroundings(line, now)
-    found |= earlier_days(line, origins, targets, bool(supplied))
-    found |= filtered.features(line, origins, leads, supplied) if filtered else {}
-    found |= _plan(line, now, targets) if supplied else {}
-    for column, given in supplied.items():
-        given = np.reshape(given, (-1, 1))
-        found |= {name: np.where(given, found[name], np.nan) for name, inputs in _MADE_FROM.items() if column in inputs}
-    return found
+    found |= earlier_days(line, now, targets)
+    return found | filtered.features(line, origins, leads, {}) if filtered else found
 
 
 def usual_size_k(found: Features) -> np.ndarray:
@@ -123,25 +97,4 @@ def _surroundings(line: Timeline, now: np.ndarray) -> Features:
         "hvac_share_24h": line.trailing("hvac_on", 24)[now],
         "heating_or_cooling_24h": line.trailing("mode", 24)[now],
         "occupied": line.values("occupied")[now],
-    }
-
-
-def _plan(line: Timeline, now: np.ndarray, targets: np.ndarray) -> Features:
-    """The weather and the HVAC's commands between the origin and the target."""
-    now_c, outdoor_c = line.last_c[now], line.values("outdoor_c")
-    hvac_share, lead_h = line.mean_between("hvac_on", now, targets), (targets - now) * (line.step / HOUR)
-    gap_k = line.mean_between("outdoor_c", now, targets) - now_c
-    hvac_on, setpoint_gap_k = line.values("hvac_on")[targets], line.values("setpoint_c")[targets] - now_c
-    last_hour = np.maximum(line.back(targets, 1), now)
-    return {
-        "plan_outdoor_change_k": outdoor_c[targets] - outdoor_c[now],
-        "plan_outdoor_minus_room_k": gap_k,
-        RoomDifference("plan_floating_k"): gap_k * (1 - hvac_share),
-        "plan_hvac_on": hvac_on,
-        "plan_hvac_share": hvac_share,
-        "plan_hvac_share_last_hour": line.mean_between("hvac_on", last_hour, targets),
-        "plan_hvac_unchanged_h": np.minimum(line.hours_unchanged("hvac_on")[targets], lead_h),
-        "plan_heating_or_cooling": line.mean_between("mode", now, targets),
-        RoomDifference("plan_setpoint_minus_room_k"): setpoint_gap_k,
-        RoomDifference("plan_pull_k"): setpoint_gap_k * np.nan_to_num(hvac_on, nan=1),
     }

@@ -10,7 +10,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from heatbench.model.forecast.direct.features.kinds import Features
 from heatbench.model.forecast.direct.online.trials import Memory, Trials, exponential_weights
 
 
@@ -34,7 +33,6 @@ _OWN_MEMORIES, _SHARED_MEMORY = (Memory(240, 0.05, cap=4), Memory(24, 0.2)), Mem
 _LAST_SHARED_LEAD = 4
 
 # Each pair is where a ramp from 0 to 1 begins and ends.
-_UNLIKE_HABITS = (0.5, 0.9)
 _FAULT_IN_USUAL_SIZES = (0.2, 0.8)
 _ALARMS_TOO_OFTEN = (0.02, 0.08)
 # The last two days are left out, so that a lasting fault does not discredit its own alarm.
@@ -60,12 +58,6 @@ def learnt_weights(trials: Trials, parts_k: np.ndarray, origins: np.ndarray, pri
     return weights
 
 
-def plan_novelty(found: Features) -> np.ndarray:
-    """From 0 to 1: how unlike the room's habits the HVAC's plan is."""
-    unlike = found.get("plan_hvac_unlike_similar_days", np.zeros(found["hour_then"].shape))
-    return np.interp(np.nan_to_num(unlike), _UNLIKE_HABITS, (0, 1))
-
-
 def fault_alarm(fault_k: np.ndarray, size_k: np.ndarray) -> np.ndarray:
     """From 0 to 1: how much a fault that the heat balance has found matters to the forecast."""
     return np.interp(np.abs(fault_k) / size_k, _FAULT_IN_USUAL_SIZES, (0, 1))
@@ -79,6 +71,6 @@ def alarm_reliability(trials: Trials, alarms: np.ndarray, origins: np.ndarray) -
 
 
 def overruled(weights: np.ndarray, *reasons: np.ndarray) -> np.ndarray:
-    """Past errors say nothing of a new plan, a fault or a silent sensor. There the heat balance decides."""
+    """Past errors say nothing of a novel case, a fault or a silent sensor. There the heat balance decides."""
     share = reduce(np.maximum, reasons)[..., None].astype(np.float32)
     return weights + share * (_ONLY_THE_BALANCE - weights)

@@ -10,39 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from heatbench.model.forecast.direct.features.kinds import Features
-from heatbench.model.forecast.direct.features.matrix import stacked
 from heatbench.model.forecast.direct.online.trials import Trials
-
-INPUTS = (
-    *("change_10min_k", "change_30min_k", "change_1h_k", "change_2h_k"),
-    *("above_1h_mean_k", "above_3h_mean_k", "above_24h_mean_k"),
-    *("yesterday_change_k", "recent_days_change_k", "usual_days_change_k"),
-    *("similar_days_change_k", "weekly_days_change_k"),
-    *("above_recent_days_k", "above_usual_days_k", "above_similar_days_k"),
-    *("unusual_change_0.5h_k", "unusual_change_2h_k", "unusual_change_6h_k"),
-    *("outdoor_above_usual_days_k", "outdoor_change_3h_k"),
-    *("hvac_above_usual_days", "recent_days_hvac_change", "recent_days_setpoint_change"),
-    "heat_balance_change_k",
-)
-PLANNED_INPUTS = (
-    *("plan_outdoor_change_k", "plan_floating_k", "plan_pull_k"),
-    *("plan_hvac_above_usual_days", "plan_outdoor_above_usual_days"),
-)
 
 _HALF_LIFE_DAYS = 15  # follows the season, and still sees several weekends
 _PENALTY = 5.0  # as strong as five trials in which the network was right
 _LEAST_VARIANCE = 0.02  # so that an input that has not yet varied is penalised too
 _SMOOTHING_K = 0.2  # errors well above this count by their size, not their square
-
-
-def linear_inputs(found: Features) -> list[str]:
-    return [name for name in (*INPUTS, *PLANNED_INPUTS) if name in found]
-
-
-def linear_matrix(found: Features, pretrained_k: np.ndarray) -> np.ndarray:
-    matrix = stacked(found | {"pretrained_k": pretrained_k}, [*linear_inputs(found), "pretrained_k"])
-    return np.nan_to_num(matrix, copy=False)
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,10 @@ from heatbench.model.forecast.direct.online.blend import (
     fault_alarm,
     learnt_weights,
     overruled,
-    plan_novelty,
 )
 from heatbench.model.forecast.direct.online.dead_band import learnt_bands, share_kept
 from heatbench.model.forecast.direct.online.intervals import interval_factors
-from heatbench.model.forecast.direct.online.linear import DailyRidge, linear_inputs, linear_matrix
+from heatbench.model.forecast.direct.online.linear import DailyRidge
 from heatbench.model.forecast.direct.online.replayed import Replayed
 from heatbench.model.forecast.direct.online.trials import Trials
 
@@ -45,7 +44,7 @@ class Situation:
     def parts_k(self, learners: Learners) -> np.ndarray:
         """The change that the trees, the linear model, the pretrained network and the heat balance each forecast."""
         trees_k, pretrained_k = learners.changes_k(self.found)
-        linear_k = pretrained_k + (linear_matrix(self.found, pretrained_k) * self.coefficients).sum(axis=-1)
+        linear_k = pretrained_k + (learners.linear_matrix(self.found, pretrained_k) * self.coefficients).sum(axis=-1)
         return np.stack([trees_k, linear_k, pretrained_k, self.found[BALANCE]], axis=-1)
 
     def change_k(self, parts_k: np.ndarray) -> np.ndarray:
@@ -64,8 +63,8 @@ class Situation:
         for learner, weight in ((learners.trees, of_trees), (learners.pretrained, of_pretrained)):
             if learner:
                 shares_k[..., [*map(place, learner.names), -1]] += learner.shap_k(found) * weight[..., None]
-        linear_k = (linear_matrix(found, parts_k[..., 2]) * self.coefficients)[..., :-1]
-        shares_k[..., list(map(place, linear_inputs(found)))] += linear_k * of_linear[..., None]
+        linear_k = (learners.linear_matrix(found, parts_k[..., 2]) * self.coefficients)[..., :-1]
+        shares_k[..., list(map(place, learners.linear_inputs))] += linear_k * of_linear[..., None]
         shares_k[..., place(BALANCE)] += found[BALANCE] * of_balance
         return shares_k
 
@@ -109,10 +108,10 @@ class OnlineState:
         for batch in batches(len(new) if earlier else max(1, len(new)), len(trials.leads)):
             found = features_at(new[batch], trials.leads)
             size_k, (trees_k, pretrained_k) = usual_size_k(found), learners.changes_k(found, new_days[batch])
-            inputs, alarm = linear_matrix(found, pretrained_k), fault_alarm(found[FAULT], size_k)
-            pieces.append((inputs, size_k, plan_novelty(found), alarm, trees_k, found[BALANCE]))
+            inputs, alarm = learners.linear_matrix(found, pretrained_k), fault_alarm(found[FAULT], size_k)
+            pieces.append((inputs, size_k, learners.novelty(found), alarm, trees_k, found[BALANCE]))
         whole = tuple(map(np.concatenate, zip(*pieces, strict=True)))
-        inputs, size_k, unusual_plan, alarm, trees_k, balance_k = whole
+        inputs, size_k, novelty, alarm, trees_k, balance_k = whole
         del pieces
         if earlier and earlier.day == days[-1]:
             ridge = DailyRidge.as_it_stands(earlier.coefficients, earlier.linear_k[kept], inputs[known:])
@@ -123,7 +122,7 @@ class OnlineState:
         every, count = np.concatenate([new, origins]), len(new)
         weights = learnt_weights(trials, parts_k, every, prior)
         reliability = prior.heeds_faults * alarm_reliability(trials, alarm, every)
-        in_force = overruled(weights[:count], unusual_plan[known:], alarm[known:] * reliability[:count])
+        in_force = overruled(weights[:count], novelty[known:], alarm[known:] * reliability[:count])
         new_k = (parts_k[known:] * in_force).sum(axis=-1)
         blended_k = np.concatenate([earlier.blended_k[kept], new_k]) if earlier else new_k
         bands = learnt_bands(trials, blended_k, every)
@@ -138,11 +137,9 @@ class OnlineState:
         learnt = weights[count:], reliability[count:], bands[count:]
         return cls(trials, ridge, origins, now_c, stale, *learnt, factors, replayed)
 
-    def situation(self, rows: slice, found: Features, leads: np.ndarray, new_plan: np.ndarray | float) -> Situation:
+    def situation(self, rows: slice, found: Features, leads: np.ndarray, novelty: np.ndarray) -> Situation:
         spread = self.trials.spread_over(leads)
         learnt, alarm = spread @ self.weights[rows], fault_alarm(found[FAULT], usual_size_k(found))
-        weights = overruled(
-            learnt, np.maximum(plan_novelty(found), new_plan), alarm * self.reliability[rows], self.stale[rows]
-        )
+        weights = overruled(learnt, novelty, alarm * self.reliability[rows], self.stale[rows])
         coefficients, factors = spread @ self.ridge.at(self.origins[rows]), self.factors[rows] @ spread.T
         return Situation(self.now_c[rows], found, coefficients, weights, learnt, spread @ self.bands[rows], factors)
