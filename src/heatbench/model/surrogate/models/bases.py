@@ -22,6 +22,8 @@ _USUAL_CORRECTION = 0.1
 _PROPORTIONAL_ROOT = 10.0
 # 100 kWh/m2 or W/m2, which scales the trend to about 1.
 _USUAL_ROOT = 10
+# Beyond this the units already grow with the root. If the trend did too, extreme corrections would run away.
+_HIGHEST_TREND_ROOT = 2 * _PROPORTIONAL_ROOT
 # Corrections grow with the envelope's share of a building, and the kernel's rough part grows faster.
 _USUAL_SHAPE_FACTOR_M2_M3 = 0.3
 _SHAPE_FACTOR_LIMITS_M2_M3 = (0.1, 0.8)
@@ -65,7 +67,8 @@ class PhysicsBase:
         loads = physics_outputs(cases, self.coefficients, self.air_through_plant)
         roots = np.sqrt(loads[list(outputs)].to_numpy())
         is_in_trend = [place == 0 or name in MAIN_OUTPUTS for place, name in enumerate(outputs)]
-        trend = np.column_stack([np.full(len(cases), 0.5), roots[:, is_in_trend] / _USUAL_ROOT])
+        trend_roots = roots[:, is_in_trend].clip(max=_HIGHEST_TREND_ROOT if self.corrections_grow else None)
+        trend = np.column_stack([np.full(len(cases), 0.5), trend_roots / _USUAL_ROOT])
         units = usual_corrections(cases.table, roots if self.corrections_grow else 0 * roots)
         by_name = building_features(cases, loads)
         is_function = [(cases.table["function"] == function).to_numpy() for function in self.functions]
