@@ -1,9 +1,8 @@
-"""Check the heating paper's findings on scale against a dense EnergyPlus sweep, under two storey rules.
+"""Check the heating paper's findings on scale under two storey rules.
 
-python scripts/validation/check_scale_findings.py WEATHER_DIR OUT [--jobs N] [--figure STEM] [--model DIR]
+python scripts/validation/check_scale_findings.py [--figure STEM]
 
-WEATHER_DIR holds the CSWD files of Harbin, Beijing and Shanghai. The 186 runs are kept in OUT.
-No surrogate takes part in the checks; at the end, one is scored against the sweep.
+The default rule has the shipped `paper` corpus's EnergyPlus runs, and the other the shipped model's predictions.
 Each check takes `heating`, by floor area and climate, for a verdict and its evidence.
 """
 
@@ -26,8 +25,6 @@ from heatbench.model.surrogate.analysis.scale_trend import (
     Trend,
     transition_sizes,
 )
-from heatbench.model.surrogate.data.cases import PREDICTED_COLUMNS
-from heatbench.model.surrogate.league.metrics import score
 from heatbench.report.climates import Climates
 from heatbench.report.words import AREA_LABEL, HEATING_LABEL
 
@@ -37,8 +34,8 @@ CLIMATES = {
     "Shanghai": "CHN_Shanghai.Shanghai.583620_CSWD",
 }
 # The paper's case is heatbench's default: an office with a window ratio of 0.25 and 100 W a person.
-SIZES = {"floor_area_m2": {"min": 100, "max": 100_000, "levels": 31, "scale": "log"}}
-STOREY_RULES = {"Storeys grow with area": {}, "Always 3 storeys": {"storeys": [3]}}
+REFERENCE_CASE = "function == 'office' and wwr == 0.25 and activity_w == 100"
+STOREY_RULES = ("Storeys grow with area (EnergyPlus)", "Always 3 storeys (surrogate)")
 STAGES_M2 = (100, 1000, 3000, 5000, 20_000, 100_000)
 
 Verdict = tuple[bool, str]
@@ -172,12 +169,6 @@ def trend_misfit_pct(curve: pd.Series) -> float:
     return 100 * np.sqrt(((trend / curve - 1) ** 2).mean())
 
 
-def score_model(corpus: pd.DataFrame, model: Path | None) -> dict[str, float]:
-    buildings = corpus[["climate", "function", "floor_area_m2", "wwr", "storeys"]]
-    predicted = heatbench.load_model(model).predict(buildings)
-    return score(corpus["heating_kwh_m2"], *(predicted[column] for column in PREDICTED_COLUMNS))
-
-
 def print_table(heading: str, rows: dict[str, list[str]]) -> None:
     print(f"| {heading} | {' | '.join(STOREY_RULES)} |\n| --- | --- | --- |")
     for name, cells in rows.items():
@@ -199,23 +190,16 @@ def draw(sweeps: dict[str, pd.DataFrame], figure: Figure) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("weather_dir", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--jobs", type=int)
     parser.add_argument("--figure", type=Path, help="draw the sweep to this path, plus .svg and .png")
-    parser.add_argument("--model", type=Path, help="a fitted results folder; by default, the shipped model")
     options = parser.parse_args()
 
-    sweeps, corpora = {}, []
-    for rule, storeys in STOREY_RULES.items():
-        study = {"name": rule, "climates": CLIMATES, "factors": SIZES | storeys}
-        folder = options.out / rule.lower().replace(" ", "-")
-        corpus = heatbench.simulate(study, folder, jobs=options.jobs, weather_dirs=[options.weather_dir])
-        if (corpus["status"] != "ok").any():
-            raise SystemExit(f"Some runs failed: see {folder / 'corpus.csv'}.")
-        corpora.append(corpus)
-        heating = corpus.pivot(index="floor_area_m2", columns="climate", values="heating_kwh_m2")
-        sweeps[rule] = heating[list(CLIMATES)]
+    growing = heatbench.load_corpus("paper").query(REFERENCE_CASE)
+    inputs = growing[["climate", "function", "floor_area_m2", "wwr", "window_u_w_m2k"]]
+    low = heatbench.predict(inputs, storeys=3)
+    sweeps = {
+        rule: corpus.pivot(index="floor_area_m2", columns="climate", values="heating_kwh_m2")[list(CLIMATES)]
+        for rule, corpus in zip(STOREY_RULES, (growing, low), strict=True)
+    }
 
     curves = list(sweeps.values())
     print(f"Triples are {' / '.join(CLIMATES)}. Heating and savings are in kWh/m2.\n")
@@ -236,14 +220,6 @@ def main() -> None:
     )
     if options.figure:
         save_figure(partial(draw, sweeps), options.figure, (7.2, 3.0))
-    scores = [score_model(corpus, options.model) for corpus in corpora]
-    print_table(
-        "The surrogate against the sweep",
-        {
-            "CV(RMSE) [%]": [f"{row['cv_rmse_pct']:.2f}" for row in scores],
-            "Inside its 90 % interval [%]": [f"{row['coverage_90_pct']:.0f}" for row in scores],
-        },
-    )
 
 
 if __name__ == "__main__":
