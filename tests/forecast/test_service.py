@@ -19,14 +19,14 @@ FORECAST = ["predicted_c", "low_c", "high_c"]
 NEVER = pd.Timestamp("2030-01-01")
 
 
-def office(power_from=(NEVER, 1), window_at=NEVER):
+def office(power_from=(NEVER, 1), window_at=NEVER, window_h=2, window_loss=0.3):
     """A heater under a thermostat from 7:00 to 19:00, and sun on some days."""
     random, by_day = np.random.default_rng(0), (TIMES.hour >= 7) & (TIMES.hour < 19)
     setpoint_c, outdoor_c = np.where(by_day, 21 - TIMES.day % 2, 14), 2 * np.sin(np.arange(len(TIMES)) / 15)
     sun_w_m2 = (400 * np.sin((TIMES.hour - 7) * np.pi / 10)).to_numpy().clip(min=0) * (TIMES.day % 3 == 0)
     room_c = [17.0]
     for step, time in enumerate(TIMES[:-1]):
-        loss = 0.3 if window_at <= time < window_at + pd.Timedelta("2h") else 0.05
+        loss = window_loss if window_at <= time < window_at + pd.Timedelta(hours=window_h) else 0.05
         floating_c = room_c[-1] + loss * (outdoor_c[step] + 6 - room_c[-1]) + sun_w_m2[step] / 400
         most_k = 3 * by_day[step] * (power_from[1] if time >= power_from[0] else 1)
         room_c.append(floating_c + np.clip(setpoint_c[step] - floating_c, 0, most_k))
@@ -169,6 +169,13 @@ def test_faults_that_have_ended_are_listed_with_their_end(model, tmp_path):
     assert found["kind"].tolist() == ["open_window", "silent_sensor"]
     assert found["start"].iloc[0] == at("19 20:00") and found["end"].iloc[1] == at("21 18:00")
     assert not found["ongoing"].any()
+
+
+def test_a_window_that_is_opened_while_the_heating_runs_is_not_blamed_on_the_plant(model):
+    readings = office(window_at=at("19 12:00"), window_h=6, window_loss=0.25)
+    found = forecast.faults(readings, model=model).query("kind != 'unfamiliar'")
+    assert found["kind"].tolist() == ["open_window"]
+    assert at("19 12:00") <= found["start"].iloc[0] < found["end"].iloc[0] <= at("19 20:00")
 
 
 def test_a_model_fed_only_the_newest_readings_forecasts_as_one_given_all(saved, model, tmp_path):

@@ -11,7 +11,7 @@ from heatbench.forecast.keywords import Moment, SeriesKeywords
 from heatbench.forecast.latest import Latest, long_enough, settings_of, until
 from heatbench.model.forecast.backtest import joined
 from heatbench.model.forecast.days import DAY
-from heatbench.model.forecast.faults.episodes import episode_table, faults_of, spans
+from heatbench.model.forecast.faults.episodes import Episode, episode_table, faults_of, spans
 from heatbench.model.forecast.fitted.account import joint_account
 from heatbench.model.forecast.fitted.familiar import Familiar
 from heatbench.model.forecast.fitted.present import up_to_now
@@ -72,7 +72,7 @@ def faults(
 
 def _unfamiliar(room: Room, familiar: Familiar) -> pd.DataFrame:
     episodes = [
-        ("unfamiliar", first, last, first, familiar.describe(column, room.readings[column].iloc[first]))
+        Episode("unfamiliar", first, last, first, familiar.describe(column, room.readings[column].iloc[first]))
         for column, outside in familiar.outside(room.readings).items()
         for first, last in spans(outside.to_numpy(), DAY // room.step)
     ]
