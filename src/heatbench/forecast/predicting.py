@@ -28,7 +28,7 @@ from heatbench.model.forecast.series.rooms import (
 from heatbench.tables.reader import TableSource
 from heatbench.tables.writer import write_csv
 
-_TEMPERATURES = ("predicted_c", "low_c", "high_c")
+DECIMALS = {"predicted_c": 3, "low_c": 3, "high_c": 3}  # in a written table
 
 
 class FittedForecaster(RoomModel):
@@ -142,7 +142,7 @@ def predict(
     if horizon is not None:
         forecasts = forecasts[forecasts["time"] - forecasts["origin"] <= settings.horizon].reset_index(drop=True)
     if out is not None:
-        write_csv(forecasts.round(dict.fromkeys(_TEMPERATURES, 3)), home_expanded(out))
+        write_csv(forecasts.round(DECIMALS), home_expanded(out))
     forecasts.attrs = {"account": account}
     return forecasts
 

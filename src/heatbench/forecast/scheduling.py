@@ -10,9 +10,10 @@ import pandas as pd
 from heatbench.base.durations import format_duration
 from heatbench.base.errors import InputError
 from heatbench.base.files import PathLike, home_expanded, refuse_overwrite
-from heatbench.base.keywords import spelled_out
+from heatbench.base.keywords import as_list, spelled_out
 from heatbench.forecast.keywords import Moment, SeriesKeywords
 from heatbench.forecast.latest import Latest
+from heatbench.forecast.predicting import DECIMALS
 from heatbench.model.control.hours import Typed, Use, check_hours, periods_of_use
 from heatbench.model.control.schedule import Request, Schedule, schedule_room
 from heatbench.model.control.tariff import Tariff
@@ -25,8 +26,6 @@ from heatbench.model.forecast.series.plans import Plan
 from heatbench.model.forecast.series.rooms import require_any
 from heatbench.tables.reader import TableSource
 from heatbench.tables.writer import write_csv
-
-_TEMPERATURES = ("predicted_c", "low_c", "high_c")
 
 
 @spelled_out
@@ -61,7 +60,7 @@ def schedule(
         refuse_overwrite(out, tariff, weather, *input_files(source, options))
     prices = None if tariff is None else Tariff.read(tariff, options.day_first)
     request = Request(reach, limit, confidence, duty and duty.strip().lower(), prices)
-    starts, ends = _as_list(by), _as_list(until)
+    starts, ends = as_list(by), as_list(until)
     check_hours(starts, ends)
     latest = Latest.read(source, model, series, holidays=holidays, now=now, remember=remember)
     expected = None if weather is None else latest.read_plan(weather)
@@ -86,16 +85,10 @@ def schedule(
     plan = joined(tables, ["time"]).astype({"hvac_on": "Int64" if unscheduled else int})
     plan = plan[["room", *plan.columns.drop(["room", "status"]), "status"]]
     if out is not None:
-        write_csv(plan.round(dict.fromkeys(_TEMPERATURES, 3)), home_expanded(out))
+        write_csv(plan.round(DECIMALS), home_expanded(out))
     account = [*latest.account_with(notes), *(prices.account if prices else ())]
     plan.attrs = {"account": account, "summary": summaries}
     return plan
-
-
-def _as_list(given: Typed | Sequence[Typed] | None) -> list[Typed]:
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
 def _schedule(

@@ -32,9 +32,11 @@ _OPENING = "Controllers switched the plant of rooms simulated in EnergyPlus, to 
 _METHOD = (
     "Each controller switched the same simulated rooms, at the same set point, after the same weeks under a timer. "
     "Energy is the heating or cooling that the plant delivered. Discomfort sums how far the true temperature lay short "
-    "of the comfort band in the hours of use. A morning is on time if the room is in the band when use starts. "
-    "The oracle knows the true room and all that will happen; the others have only the room's sensor and its timetable."
+    "of the comfort band in the hours of use. A morning is on time if the room is in the band when use starts."
 )
+_ORACLE = "The oracle knows the true room and all that will happen; the others have only its sensor and its timetable."
+_SAVING = "The saving is counted from the timer that is as punctual, interpolated between the timers that ran."
+_LINEAR_UP_TO_K_H = 1  # less discomfort than this, in a whole run, is hardly felt
 
 
 def control_section(folder: Path) -> Section:
@@ -42,8 +44,9 @@ def control_section(folder: Path) -> Section:
     normal, stressed = scores[scores["scenario"] == NORMAL_WEEK], in_scenarios(scores)
     by_case = {name: by_controller(rows) for name, rows in scores.groupby(_case_names(scores), sort=False)}
     styles = _styles(scores)
-    saving = "The saving is counted from the timer that is as punctual, interpolated between the timers that ran."
-    blocks: list[Block] = [Paragraph(_METHOD)]
+    has_oracle = (scores["kind"] == "oracle").any()
+    saving = _SAVING if has_oracle else ""
+    blocks: list[Block] = [Paragraph(f"{_METHOD} {_ORACLE}" if has_oracle else _METHOD)]
     if synthetic := scores.loc[scores["synthetic_weather"], "climate"].unique().tolist():
         blocks.append(Notice(f"The weather of {listed(synthetic)} is synthetic."))
     blocks += [
@@ -74,20 +77,30 @@ def _case_names(scores: pd.DataFrame) -> pd.Series:
 
 
 def _shown(table: pd.DataFrame) -> pd.DataFrame:
-    return table[list(_HEADINGS)].rename(columns=_HEADINGS).rename_axis("Controller").reset_index()
+    return (
+        table[list(_HEADINGS)]
+        .dropna(axis="columns", how="all")
+        .rename(columns=_HEADINGS)
+        .rename_axis("Controller")
+        .reset_index()
+    )
 
 
 def _findings(normal: pd.DataFrame, stressed: pd.DataFrame) -> list[str]:
     """The controllers that could be installed, against the timer that wastes least without being later."""
-    found = []
+    found, timers = [], normal[normal["kind"] == "timer"].sort_values("energy_kwh_m2").dropna(subset="on_time_pct")
     for name, row in normal[~normal["kind"].isin(["timer", "oracle"])].dropna(subset="on_time_pct").iterrows():
-        mornings = counted(row["mornings"], "morning")
-        text = f"In normal weeks, {name} was on time on {row['on_time_pct']:.0f} % of {mornings}"
+        text = (
+            f"In normal weeks, {name} was on time on {row['on_time_pct']:.0f} % of "
+            f"{counted(row['mornings'], 'morning')}, with {row['discomfort_k_h']:.2f} K h of discomfort"
+        )
         if row["timer_kwh_m2"] > 0:
-            saved_pct = 100 * (1 - row["energy_kwh_m2"] / row["timer_kwh_m2"])
-            text += (
-                f", with {abs(saved_pct):.1f} % {'less' if saved_pct >= 0 else 'more'} energy than a timer as punctual"
-            )
+            text += f" and {_less_or_more(row['energy_kwh_m2'], row['timer_kwh_m2'])} energy than a timer as punctual"
+        elif len(timers) and timers["energy_kwh_m2"].min() > 0:
+            nearest = (timers["on_time_pct"] - row["on_time_pct"]).abs().idxmin()
+            timer_kwh_m2, timer_pct = timers.loc[nearest, ["energy_kwh_m2", "on_time_pct"]]
+            text += f" and {_less_or_more(row['energy_kwh_m2'], timer_kwh_m2)} energy than {nearest}"
+            text += f", which was on time on {timer_pct:.0f} %"
         found.append(f"{text}.")
     rivals = stressed[~stressed["kind"].isin(["timer", "oracle"])]
     if rivals["controller"].nunique() > 1:
@@ -95,6 +108,11 @@ def _findings(normal: pd.DataFrame, stressed: pd.DataFrame) -> list[str]:
         ranked = listed(f"{name} {discomfort_k_h:.1f}" for name, discomfort_k_h in means.items())
         found.append(f"In the scenarios, the mean discomfort in K h was: {ranked}.")
     return found
+
+
+def _less_or_more(energy_kwh_m2: float, other_kwh_m2: float) -> str:
+    saved_pct = 100 * (1 - energy_kwh_m2 / other_kwh_m2)
+    return f"{abs(saved_pct):.1f} % {'less' if saved_pct >= 0 else 'more'}"
 
 
 def _styles(scores: pd.DataFrame) -> dict[str, dict[str, str]]:
@@ -108,7 +126,8 @@ def _styles(scores: pd.DataFrame) -> dict[str, dict[str, str]]:
 
 
 def _trade_off_chart(by_case: dict[str, pd.DataFrame], styles: dict[str, dict[str, Any]]) -> Chart:
-    caption = "Energy against discomfort, as the mean of a run. The lower left is best. The grey line joins the timers."
+    caption = "Energy against discomfort, as the mean of a run. The lower left is best. Timers are grey."
+    caption += f" Above {_LINEAR_UP_TO_K_H} K h, the scale is logarithmic."
     if len(by_case) > _MOST_PANELS:
         caption += f" The first {_MOST_PANELS} scenarios are drawn."
     drawn = dict(list(by_case.items())[:_MOST_PANELS])
@@ -131,8 +150,11 @@ def _draw_trade_offs(figure: Figure, by_case: dict[str, pd.DataFrame], styles: d
             else:
                 axes.plot(*point, linestyle="", markersize=7, alpha=0.85, label=label(name), **styles[str(name)])
         axes.set_title(label(case))
-        axes.margins(0.14)
-        axes.locator_params(nbins=4)
+        axes.set_yscale("symlog", linthresh=_LINEAR_UP_TO_K_H)
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.set_ylim(-0.1, max(1.2 * _LINEAR_UP_TO_K_H, 2 * table["discomfort_k_h"].max()))
+        axes.margins(x=0.14)
+        axes.locator_params("x", nbins=4)
         axes.tick_params(labelbottom=True)
     figure.supxlabel("Energy [kWh/m²]", fontsize="medium")
     figure.supylabel("Discomfort [K h]", fontsize="medium")
@@ -143,7 +165,7 @@ def _morning_chart(runs: pd.DataFrame, about: pd.Series, styles: dict[str, dict[
     first_use = runs["time"][runs["in_use"]].min() if runs["in_use"].any() else runs["time"].min()
     day = runs[runs["time"].dt.date == first_use.date()]
     caption = (
-        f"The first day of use in {about['climate']}, {about['room']}: the true temperature, and when each controller "
+        f"The first day of use in {about['climate']}'s first room: the true temperature, and when each controller "
         "ran. The hours of use are shaded, and the dotted line is the edge of the comfort band."
     )
     draw = partial(_draw_day, day=day, styles=styles)

@@ -42,7 +42,7 @@ class Clock:
         return cls._from(known[0], str(known.tz), len(known) + ahead, step, holidays)
 
     @classmethod
-    @lru_cache(maxsize=4)
+    @lru_cache(maxsize=8)
     def _from(cls, first: pd.Timestamp, zone: str, count: int, step: pd.Timedelta, holidays: str | None) -> Self:
         """The rooms of one table share their clocks. `zone` is in the key because equal instants may differ in it."""
         times = pd.date_range(first, periods=count, freq=step)

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from heatbench.model.forecast.arrays import held_on, latest_marked
+from heatbench.model.forecast.arrays import held_on, latest_marked, trailing_quantile
 from heatbench.model.forecast.direct.balance.kalman import (
     OUTDOOR,
     open_loop_c,
@@ -188,7 +188,7 @@ def _of_earlier_days(line: Timeline, values: np.ndarray, statistic: str, quantil
         if statistic == "max"
         else np.add.reduceat(values[known], firsts) / counts
     )
-    usual = np.r_[np.nan, pd.Series(daily).rolling(_DAYS_COMPARED, _FEWEST_DAYS).quantile(quantile).to_numpy()]
+    usual = np.r_[np.nan, trailing_quantile(daily, _DAYS_COMPARED, _FEWEST_DAYS, quantile)]
     return usual[np.searchsorted(known_days, days - lag_days, side="right")]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from heatbench.model.forecast.series import Room
@@ -23,7 +24,8 @@ def with_memory(room: Room, recent: Mapping[str, pd.DataFrame]) -> tuple[Room, s
     earlier = max(0, (times[0] - old.index[0]) // room.step)
     every = pd.date_range(times[0] - earlier * room.step, times[-1], freq=room.step, name="time")
     old = (old.tz_convert(times.tz) if times.tz else old).reindex(every, method="ffill", tolerance=room.step * 0.99)
-    differences_k = (old["room_c"] - room.readings["room_c"]).abs().dropna()
+    differences_k = np.abs(old["room_c"].to_numpy()[earlier:] - room.readings["room_c"].to_numpy())
+    differences_k = differences_k[~np.isnan(differences_k)]
     if room.labelled and not same_name:
         same_room = len(differences_k) > 1 and differences_k.max() < _SAME_SENSOR_K / 10
     elif len(differences_k):

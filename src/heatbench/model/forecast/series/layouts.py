@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import pandas as pd
+
 from heatbench.base.errors import InputError
 from heatbench.model.forecast.series.logs import Log
 from heatbench.model.forecast.series.names import sensor_name
 from heatbench.tables.columns import find_column, labels, parse_numbers, require_column
 from heatbench.tables.names import name_key
-from heatbench.tables.reader import place
+from heatbench.tables.reader import decimal_mark, place
 
 MOST_ROOMS = 1000
 MOST_POINTS = 5000
@@ -22,6 +24,7 @@ _ROOM_COLUMNS = [
     for ending in ("", "_id", "_name")
 ] + ["房间", "房间号", "房间名称", "区域", "设备名称"]
 _SAMPLE_ROWS = 200
+_PLAIN_NUMBER = r"-?[0-9]+(\.[0-9]+)?"
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,8 @@ def layout_of(logs: Sequence[Log], room_option: str | None) -> Layout:
         value_column = _value_column(log)
         point_column = _point_column(log, value_column) if value_column else None
         room_column = _room_column(log, room_option, point_column)
-        rooms = _rows_by_label(log, room_column, MOST_ROOMS) if room_column else {"": log}
         columns = [column for column in log.value_columns if column not in (room_column, point_column)]
+        rooms = _rows_by_label(_with_numbers(log, columns), room_column, MOST_ROOMS) if room_column else {"": log}
         if room_column:
             layout.notes.append(f"Each row's room is in {room_column}.")
         if value_column and point_column:
@@ -96,6 +99,15 @@ def _add_points(layout: Layout, rooms: dict[str, Log], point_column: str, value_
             for column, name in names.items():
                 own = log.table[[*log.time_columns, column]].rename(columns={column: name})
                 layout.add(room, name, replace(log, table=own))
+
+
+def _with_numbers(log: Log, columns: list[str]) -> Log:
+    """Columns of nothing but plain numbers are parsed once, and not once for each room."""
+    if decimal_mark(log.table) not in (".", "unstated"):
+        return log
+    text = [name for name in columns if pd.api.types.is_string_dtype(log.table[name])]
+    plain = [name for name in text if log.table[name].dropna().str.fullmatch(_PLAIN_NUMBER).all()]
+    return replace(log, table=log.table.assign(**{name: parse_numbers(log.table, name) for name in plain}))
 
 
 def _rows_by_label(log: Log, column: str, most: int) -> dict[str, Log]:

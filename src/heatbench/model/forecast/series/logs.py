@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -39,24 +40,30 @@ class Log:
 
     def check_offsets(self, zone: tzinfo | None) -> None:
         """Refuse to mix times that have a UTC offset with times that have none, unless told the zone."""
-        odd = self.stamps["offset_min"].isna() != (zone is None)
+        odd = np.isnan(self.stamps["offset_min"].to_numpy(float)) != (zone is None)
         if odd.any():
             raise InputError(
-                f"{cell_place(self.table, self.time_columns[-1], odd)} has {'no' if zone else 'a'} "
+                f"{cell_place(self.table, self.time_columns[-1], pd.Series(odd))} has {'no' if zone else 'a'} "
                 "UTC offset, unlike other times. Give the building's --timezone, such as Europe/Rome."
             )
 
     def in_time_order(self, values: pd.Series, zone: tzinfo | None, notes: list[str]) -> pd.Series:
         """A column's values indexed by time: sorted, and with the last of any that share a time."""
-        times = in_zone(self.stamps.loc[values.index], zone)
-        if skipped := times.isna().sum():
-            notes.append(f"dropped {skipped:,} at times that the clocks skip")
-        readings = values.set_axis(times)[times.notna()]
+        if values.index.equals(self.stamps.index):
+            if zone not in self._times_by_zone:
+                self._times_by_zone[zone] = in_zone(self.stamps, zone)
+            times = self._times_by_zone[zone]
+        else:
+            times = in_zone(self.stamps.loc[values.index], zone)
+        readings = pd.Series(values.array, times, name=values.name)
+        if times.hasnans:
+            notes.append(f"dropped {times.isna().sum():,} at times that the clocks skip")
+            readings = readings[times.notna()]
         if not readings.index.is_monotonic_increasing:
             notes.append("sorted by time")
             readings = readings.sort_index(kind="stable")
-        repeated = readings.index.duplicated(keep="last")
-        if repeated.any():
+        if readings.index.has_duplicates:
+            repeated = readings.index.duplicated(keep="last")
             conflicts = repeated & (readings != readings.shift(-1)).to_numpy()
             if conflicts.sum() > max(_MOST_CONFLICTS_SHARE * len(readings), 12):
                 raise InputError(
@@ -66,7 +73,13 @@ class Log:
                 )
             hint = "; if the clocks went back, give --timezone" if zone is None and conflicts.any() else ""
             notes.append(f"dropped {repeated.sum():,} at repeated times, keeping the last{hint}")
-        return readings[~repeated]
+            readings = readings[~repeated]
+        return readings
+
+    @cached_property
+    def _times_by_zone(self) -> dict[tzinfo | None, pd.DatetimeIndex]:
+        """The columns that have a value in every row share their times."""
+        return {}
 
 
 def own_zone(logs: Sequence[Log]) -> tzinfo | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 
+import numpy as np
 import pandas as pd
 
 from heatbench.base.durations import format_duration, parse_duration
@@ -65,9 +66,10 @@ class RoomReader:
         hold = hold if self.options.max_age else max(hold, step)
         held_c = held(room_c, times, hold)
         self.columns.use(sensor.column, "room_c")
-        readings = self.on_steps(others, held_c)
-        readings.insert(0, "room_c", held_c)
-        actual_c = readings["room_c"].mask(inside_long_gap(known, times, step, hold)).rename("actual_c")
+        readings = pd.DataFrame({"room_c": held_c} | self._columns(others, held_c, is_plan=False))
+        actual_c = pd.Series(
+            np.where(inside_long_gap(known, times, step, hold), np.nan, held_c), times, name="actual_c"
+        )
         account = [*self.account, _summary(actual_c, step), *self.columns.lines()]
         return Room(name, readings, actual_c, step, account, self.room_unit)
 
@@ -75,13 +77,18 @@ class RoomReader:
         self, sensors: Mapping[str, Sequence[LoggedSensor]], room_c: pd.Series, is_plan: bool = False
     ) -> pd.DataFrame:
         """The sensors at the times of `room_c`. Stages become one column. A plan may set one duty's set point alone."""
-        table = pd.DataFrame(index=room_c.index)
+        return pd.DataFrame(self._columns(sensors, room_c, is_plan), room_c.index)
+
+    def _columns(
+        self, sensors: Mapping[str, Sequence[LoggedSensor]], room_c: pd.Series, is_plan: bool
+    ) -> dict[str, pd.Series]:
+        table: dict[str, pd.Series] = {}
         for quantity in COLUMN_OF_OPTION.values():
-            found = {sensor.column: self._held(quantity, sensor, table.index) for sensor in sensors.get(quantity, ())}
+            found = {sensor.column: self._held(quantity, sensor, room_c.index) for sensor in sensors.get(quantity, ())}
             read = {column: values for column, values in found.items() if values is not None}
             duties = by_duty(read) if quantity == "setpoint_c" else {}
             if is_plan and duties:
-                table = table.assign(**duties)
+                table |= duties
             elif len(read) == 1:
                 (table[quantity],) = read.values()
             elif read and quantity == "hvac_on":
@@ -92,7 +99,7 @@ class RoomReader:
                     table["mode"] = mode
             elif read:
                 table[quantity] = active_setpoint_c(pd.DataFrame(read), table.get("mode"), room_c)
-                table = table.assign(**duties)
+                table |= duties
                 self.columns.assume(
                     "the set point in force is the last mode's, or else the one that the room has reached"
                 )
@@ -103,7 +110,7 @@ class RoomReader:
         try:
             readings, hold = self._readings(quantity, sensor)
             values = held(readings.tz_convert(times.tz) if times.tz else readings, times, hold)
-            if values.isna().all():
+            if not values.count():
                 raise InputError(
                     f"{place(sensor.logs[0].table)}: {sensor.column} says nothing from "
                     f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M}. Check it, or leave it out."
@@ -126,12 +133,14 @@ class RoomReader:
             if quantity in ("room_c", "outdoor_c", "setpoint_c"):
                 unit = temperature_unit(log.table, sensor.column, self.options.unit, like, apart=sensor.apart)
             values, done = read_values(log.table, sensor.column, quantity, unit, self.options)
-            parts.append(log.in_time_order(values.rename(sensor.column), self.zone, done))
+            parts.append(log.in_time_order(values, self.zone, done))
             notes += done
             if sensor.apart:
                 self.account += log.notes
-        readings = pd.concat(parts).sort_index(kind="stable")
-        readings = readings[~readings.index.duplicated(keep="last")]
+        readings = parts[0]
+        if len(parts) > 1:
+            readings = pd.concat(parts).sort_index(kind="stable")
+            readings = readings[~readings.index.duplicated(keep="last")]
         max_age = parse_duration(self.options.max_age, "--max-age") if self.options.max_age else None
         hold = longest_hold(readings.index, quantity, max_age)
         facts = [f"{readings.count():,} readings", f"each held up to {format_duration(hold)}", *dict.fromkeys(notes)]
@@ -145,9 +154,9 @@ def _summary(room_c: pd.Series, step: pd.Timedelta) -> str:
     if str(times.tz) == "UTC":
         zone += " (for local hours of the day, give --timezone)"
     period = f"from {times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} {zone}"
-    gap_steps = (~missing).cumsum()[missing].value_counts()
     gaps = "no gaps"
-    if len(gap_steps):
+    if missing.any():
+        gap_steps = (~missing).cumsum()[missing].value_counts()
         longest = format_duration(gap_steps.max() * step)
         gaps = f"{missing.mean():.1%} left empty (gaps: {len(gap_steps):,}, the longest {longest})"
     return f"{len(times):,} steps of {format_duration(step)} {period}; {gaps}."

@@ -1,5 +1,8 @@
 """A sensor's cells as values in the product's units, with a note of each thing that was done to them."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from heatbench.base.constants import KELVIN
@@ -52,7 +55,8 @@ def temperature_unit(
             raise InputError(f"--unit: {given!r} is not a temperature unit. Use C, F or K.")
         return unit
     values = _numbers(table, column)
-    typical = values[values.between(-70, 400) & (values != 0)].median()
+    plausible = values[(values >= -70) & (values <= 400) & (values != 0)]
+    typical = np.median(plausible) if len(plausible) else np.nan
     by_size = "K" if typical > _HIGHEST_USUAL_F else "F" if typical > _HIGHEST_USUAL_C else "C"
     stated = read_heading(column).unit
     if stated and (unit := stated.symbols[0].name if stated.symbols else "") in _UNIT_NAMES:
@@ -60,7 +64,7 @@ def temperature_unit(
         return unit if room_unit or unit == by_size or stated.certain else by_size
     if (room_unit, by_size) != ("F", "C"):
         return by_size
-    if apart and values.quantile(0.99) <= _HIGHEST_USUAL_C:
+    if apart and pd.Series(values).quantile(0.99) <= _HIGHEST_USUAL_C:
         raise InputError(
             f"{place(table)}: {column} could be in Celsius, or in Fahrenheit as the room is. "
             "If it is in Fahrenheit, give --unit F; if not, end its heading with (C)."
@@ -74,29 +78,35 @@ def read_values(
     """The values of the cells that are not empty, NaN where they are unusable; and the notes."""
     cells = table[column]
     given = cells.notna() if pd.api.types.is_numeric_dtype(cells) else ~is_missing(cells.astype("str").str.strip())
-    table = table.loc[given, [column]]
+    if not given.to_numpy().all():
+        table = table.loc[given, [column]]
     notes: list[str] = []
+    values: Any
     if quantity == "mode":
-        values, expected = _words(table[column], _MODES), "heating, cooling or off"
+        values, expected = _words(table[column], _MODES).array, "heating, cooling or off"
     elif quantity in STATES and quantity not in _POSSIBLE:
         above = options.hvac_above if quantity == "hvac_on" else 0
         values, expected = _switch(table, column, above, notes), "on, off or a number"
     else:
         values, expected = _numbers(table, column), "a number"
-    if (unread := values.isna()).any():
+    if (unread := pd.isna(values)).any():
+        first = cell_place(table, column, pd.Series(unread))
         if unread.mean() > 0.5:
-            raise InputError(f"{cell_place(table, column, unread)} is not {expected}. Check the column.")
-        notes.append(f"dropped {unread.sum():,} that are not {expected} ({cell_place(table, column, unread)})")
+            raise InputError(f"{first} is not {expected}. Check the column.")
+        notes.append(f"dropped {unread.sum():,} that are not {expected} ({first})")
     if quantity in _POSSIBLE:
         values = _possible(table, column, _converted(values, quantity, unit, notes), quantity, notes)
-    return values, notes
+    return pd.Series(values, table.index, name=column), notes
 
 
-def _numbers(table: pd.DataFrame, column: str, small: bool = True) -> pd.Series:
-    if not pd.api.types.is_numeric_dtype(table[column]):
-        bare = table[column].astype("str").str.replace(_UNIT_IN_CELL, "", regex=True)
-        table = table[[column]].assign(**{column: bare})
-    return parse_numbers(table, column, small=small)
+def _numbers(table: pd.DataFrame, column: str, small: bool = True) -> np.ndarray:
+    """An array, since a running model reads a few rows of many rooms, and pandas' cost per call would be most of it."""
+    cells = table[column]
+    if pd.api.types.is_numeric_dtype(cells):
+        values = cells.to_numpy(float, na_value=np.nan)
+        return np.where(np.isfinite(values), values, np.nan)
+    bare = cells.astype("str").str.replace(_UNIT_IN_CELL, "", regex=True)
+    return parse_numbers(table[[column]].assign(**{column: bare}), column, small=small).to_numpy()
 
 
 def _words(cells: pd.Series, patterns: dict[str, str]) -> pd.Series:
@@ -107,27 +117,30 @@ def _words(cells: pd.Series, patterns: dict[str, str]) -> pd.Series:
     return meanings
 
 
-def _switch(table: pd.DataFrame, column: str, above: float | None, notes: list[str]) -> pd.Series:
+def _switch(table: pd.DataFrame, column: str, above: float | None, notes: list[str]) -> np.ndarray:
     """1 for on and 0 for off, from words, a power, or a meter's running total."""
-    power = _numbers(table, column, small=not above)
-    if power.nunique() > 10 and power.dropna().is_monotonic_increasing:
+    numbers = _numbers(table, column, small=not above)
+    known = ~np.isnan(numbers)
+    power, state = numbers[known], np.full(len(numbers), np.nan)
+    if (np.diff(power) >= 0).all() and len(np.unique(power)) > 10:
         notes.append("taken as a meter's running total")
-        power = (power - power.ffill().shift()).fillna(0).where(power.notna())
+        power = np.diff(power, prepend=power[0])
+    is_binary = ((power == 0) | (power == 1)).all()
     if above is None:
-        low, high = power.quantile([0.01, 0.99])
+        low, high = (0, 0) if is_binary else np.quantile(power, [0.01, 0.99])
         # A meter that never reads zero shows standby power, if its lowest is far below its highest.
         above = low + _STANDBY_SHARE_OF_RANGE * (high - low) if 0 < low <= high / 2 else 0
-    if power.notna().any() and not power.dropna().isin([0, 1]).all():
+    if not is_binary:
         notes.append(f"on when above {above:.3g}")
-    state = (power > above).astype(float).where(power.notna())
-    if state.isna().any():
-        state = state.fillna(_words(table[column], {"1": _ON, "0": _OFF}).astype(float))
+    if not known.all():
+        state[:] = _words(table[column], {"1": _ON, "0": _OFF}).astype(float)
+    state[known] = power > above
     return state
 
 
-def _converted(values: pd.Series, quantity: str, unit: str, notes: list[str]) -> pd.Series:
+def _converted(values: np.ndarray, quantity: str, unit: str, notes: list[str]) -> np.ndarray:
     if quantity.endswith("_pct"):
-        if values.quantile(0.9) <= 1:
+        if pd.Series(values).quantile(0.9) <= 1:
             notes.append("converted from fractions")
             return values * 100
         return values
@@ -136,17 +149,17 @@ def _converted(values: pd.Series, quantity: str, unit: str, notes: list[str]) ->
     return {"C": values, "F": (values - 32) / 1.8, "K": values - KELVIN}[unit]
 
 
-def _possible(table: pd.DataFrame, column: str, values: pd.Series, quantity: str, notes: list[str]) -> pd.Series:
+def _possible(table: pd.DataFrame, column: str, values: np.ndarray, quantity: str, notes: list[str]) -> np.ndarray:
     low, high = _POSSIBLE[quantity]
-    impossible = values.notna() & ~values.between(low, high)
-    if quantity == "room_c":
+    impossible, zero = (values < low) | (values > high), (values == 0) | (values == -32 / 1.8)
+    if quantity == "room_c" and zero.any():
         # Loggers write 0 when a sensor is silent, and no room cools to that in one step.
-        zero = values.isin([0, -32 / 1.8])
-        impossible |= zero & (values.mask(zero | impossible).ffill().bfill() > 8)
-    # A set point of 0 is how many controllers say "off", so it may well be the usual value.
-    if impossible.any() and impossible.mean() > (0.99 if quantity == "setpoint_c" else 0.5):
-        remedy = "Check the column, or give --unit." if quantity.endswith("_c") else "Check the column."
-        raise InputError(f"{cell_place(table, column, impossible)} is not a possible {quantity}. {remedy}")
+        impossible |= zero & (pd.Series(values).mask(zero | impossible).ffill().bfill().to_numpy() > 8)
     if impossible.any():
-        notes.append(f"dropped {impossible.sum():,} impossible ({cell_place(table, column, impossible)})")
-    return values.mask(impossible).clip(upper=100 if quantity.endswith("_pct") else None)
+        first = cell_place(table, column, pd.Series(impossible))
+        # A set point of 0 is how many controllers say "off", so it may well be the usual value.
+        if impossible.mean() > (0.99 if quantity == "setpoint_c" else 0.5):
+            remedy = "Check the column, or give --unit." if quantity.endswith("_c") else "Check the column."
+            raise InputError(f"{first} is not a possible {quantity}. {remedy}")
+        notes.append(f"dropped {impossible.sum():,} impossible ({first})")
+    return np.where(impossible, np.nan, values).clip(max=100 if quantity.endswith("_pct") else np.inf)

@@ -23,6 +23,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from heatbench.model.forecast.arrays import compiled
+
 # The state. The filter's covariance covers the first four.
 AIR, _DISTURBANCE, CAPACITY, OPENING, _QUICK_MASS, _SLOW_MASS, _HEATER, _COOLER = range(8)
 # The columns of `drivers`: each holds from its step to the next.
@@ -72,7 +74,6 @@ _SPIKE_SIGMAS, _SPIKE_K, _LONGEST_SPIKE = 4.0, 1.5, 2
 
 _COLD_PLANT = 1e-3  # a readiness below this is none
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
 _inlined = njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
 
 Array = NDArray[np.float64]
@@ -156,7 +157,7 @@ def _advance(state: Array, drivers: Array, room: RoomParameters, step_h: float) 
     return kept, span_h, span_h * hvac_k_h, span_h * outdoor_k
 
 
-@_compiled
+@compiled
 def _update(state: Array, covariance: Array, innovation_k: float, innovation_variance_k2: float) -> None:
     """The Kalman update for a reading of the air: x += K v and P -= K S K', with the gain K = P[air] / S."""
     with_air = covariance[AIR, 0], covariance[AIR, 1], covariance[AIR, 2], covariance[AIR, 3]
@@ -167,7 +168,7 @@ def _update(state: Array, covariance: Array, innovation_k: float, innovation_var
     state[CAPACITY], state[OPENING] = min(max(state[CAPACITY], 0), _MOST_CAPACITY), max(state[OPENING], 0)
 
 
-@_compiled
+@compiled
 def _propagate(covariance: Array, jacobian: Jacobian, room: RoomParameters, step_h: float, alarm: float) -> None:
     """The covariance a step later: P = F P F' + Q, where `jacobian` is the air's row of F."""
     for j in range(4):
@@ -190,12 +191,12 @@ def _propagate(covariance: Array, jacobian: Jacobian, room: RoomParameters, step
     covariance[OPENING, OPENING] += step_h * alarm * _OPENING_ALARM
 
 
-@_compiled
+@compiled
 def _dot(jacobian: Jacobian, values: Array) -> float:
     return jacobian[0] * values[0] + jacobian[1] * values[1] + jacobian[2] * values[2] + jacobian[3] * values[3]
 
 
-@_compiled
+@compiled
 def filtered_states(
     readings_c: Array, drivers: Array, room: RoomParameters, step_h: float, noise_k2: float, detects_faults: bool
 ) -> Array:
@@ -238,7 +239,7 @@ def filtered_states(
     return states
 
 
-@_compiled
+@compiled
 def simulate_ahead(states: Array, drivers: Array, room: RoomParameters, step_h: float) -> Array:
     """The air temperature after each step, from each of `states` through its own `drivers` (states, steps, columns)."""
     air_c, state = np.empty(drivers.shape[:2]), np.empty(8)
@@ -250,7 +251,7 @@ def simulate_ahead(states: Array, drivers: Array, room: RoomParameters, step_h: 
     return air_c
 
 
-@_compiled
+@compiled
 def simulate_along(
     states: Array, drivers: Array, origins: np.ndarray, steps: int, room: RoomParameters, step_h: float
 ) -> Array:
@@ -264,7 +265,7 @@ def simulate_along(
     return air_c
 
 
-@_compiled
+@compiled
 def open_loop_c(states: Array, drivers: Array, restarts: np.ndarray, room: RoomParameters, step_h: float) -> Array:
     """The air temperature at each step, from no reading later than the last step marked in `restarts`."""
     air_c, state = np.empty(len(states)), states[0].copy()

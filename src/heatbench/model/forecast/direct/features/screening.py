@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from heatbench.model.forecast.arrays import latest_marked
+from heatbench.model.forecast.arrays import latest_marked, trailing_quantile
 from heatbench.model.forecast.days import DAY, HOUR, steps_in
 
 _LEAST_FAULT_K = 1.5  # more than a coarse sensor's step of 1 K
@@ -21,8 +21,8 @@ def believed(readings_c: np.ndarray, step: pd.Timedelta, like_day: np.ndarray) -
     steps, day = np.arange(len(readings_c)), steps_in(DAY, step)
 
     def daily_most(values: np.ndarray, quantile: float) -> np.ndarray:
-        usual = pd.Series(np.fmax.reduceat(values, steps[::day])).rolling(_DAYS_COMPARED, _FEWEST_DAYS)
-        return np.r_[np.nan, usual.quantile(quantile).to_numpy()][steps // day]
+        usual = trailing_quantile(np.fmax.reduceat(values, steps[::day]), _DAYS_COMPARED, _FEWEST_DAYS, quantile)
+        return np.r_[np.nan, usual].repeat(day)[: len(steps)]
 
     earlier_c = np.r_[np.nan, np.nan, readings_c]
     before_c, last_c = earlier_c[:-2], earlier_c[1:-1]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heatbench.model.forecast.arrays import held_on, trailing_mean
-from heatbench.model.forecast.days import HOUR, Clock, steps_in
+from heatbench.model.forecast.days import HOUR, Clock
 from heatbench.model.forecast.direct.features.screening import believed
 from heatbench.model.forecast.periods import padded
 from heatbench.model.forecast.series import Room
@@ -24,6 +24,7 @@ class Timeline:
 
     def __init__(self, room: Room, ahead: int, holidays: str | None) -> None:
         self.step, self.ahead, self.length = room.step, ahead, len(room.readings)
+        self._steps_per_h = HOUR / room.step
         self.clock = Clock.of(room.readings.index, room.step, ahead, holidays)
         self.readings, self._derived = room.readings, set[object]()
         self.like_day = self.clock.like_day
@@ -34,14 +35,15 @@ class Timeline:
         self.actual_c = self._stored(np.where(np.isnan(room_c), np.nan, room.actual_c))
 
     def steps(self, hours: float) -> int:
-        return steps_in(hours * HOUR, self.step)
+        return max(1, round(hours * self._steps_per_h))
 
     def values(self, column: str) -> np.ndarray:
         """A sensor's readings, all NaN if the room has no such sensor. `mode` is 1 for heating, -1 for cooling."""
         if (column,) not in self._arrays:
-            readings: Any = np.full(self.length, np.nan)
-            if self.has(column):
-                readings = self.readings[column].map(_MODE_SIGNS) if column == "mode" else self.readings[column]
+            readings: Any = self.readings.get(column, np.full(self.length, np.nan))
+            if column == "mode" and self.has(column):
+                codes, modes = pd.factorize(readings)
+                readings = np.array([*(_MODE_SIGNS.get(mode, np.nan) for mode in modes), np.nan])[codes]
             self._arrays[column,] = self._stored(readings)
         return self._arrays[column,]
 

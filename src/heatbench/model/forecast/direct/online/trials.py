@@ -1,16 +1,17 @@
 """The hourly trial forecasts of a room's past, from which `direct` keeps learning after its fit."""
 
 from dataclasses import dataclass
+from math import prod
 from typing import Self
 
 import numpy as np
-from scipy.signal import lfilter
 from scipy.special import softmax
 
+from heatbench.model.forecast.arrays import compiled
 from heatbench.model.forecast.direct.features.timeline import Timeline
 
 _TRIAL_LEADS_H = (0.5, 1, 2, 3, 4, 6, 8, 12, 16, 20, 24)
-_FEW_ORIGINS, _FORGOTTEN_HALF_LIVES = 8, 40
+_FORGOTTEN_HALF_LIVES = 40
 _LEAST_ERROR_K = 0.01  # keeps regret finite in a room that never moves
 
 
@@ -52,31 +53,46 @@ class Trials:
 
     def discounted_sum(self, values: np.ndarray, half_life_h: float) -> np.ndarray:
         """Row n is the sum of the first n trials' values, discounted by their age. NaN counts as 0."""
-        sums = lfilter([1], [1, -(0.5 ** (1 / (half_life_h * self.per_hour)))], np.nan_to_num(values), axis=0)
-        return np.concatenate([np.zeros((1, *values.shape[1:])), sums])
+        columns = np.array(values, float).reshape(len(values), prod(values.shape[1:]))
+        return _discounted_sums(columns, 0.5 ** (1 / (half_life_h * self.per_hour))).reshape(-1, *values.shape[1:])
 
     def regret(self, errors_k: np.ndarray, settled: np.ndarray, memory: Memory) -> np.ndarray:
         """(origins, candidates): each one's discounted sum of absolute errors, less the best one's."""
-        sums_k = self._discounted_sums_at(errors_k, memory.half_life_h, settled)
-        count = self._discounted_sums_at(~np.isnan(errors_k[:, :1]) * 1.0, memory.half_life_h, settled)
-        best_k = sums_k.min(axis=1, keepdims=True)
-        return np.minimum(
-            memory.learning_rate * (sums_k - best_k) / (best_k / np.maximum(count, 1) + _LEAST_ERROR_K), memory.cap
-        )
-
-    def _discounted_sums_at(self, values: np.ndarray, half_life_h: float, rows: np.ndarray) -> np.ndarray:
-        if len(rows) > _FEW_ORIGINS:
-            return self.discounted_sum(values, half_life_h)[rows]
-        # A running model asks for a few rows, and a product of matrices finds those sooner than the whole recursion.
-        read = np.flatnonzero(~np.isnan(values[:, 0]))
-        ages = (rows[:, None] - 1 - read) / (half_life_h * self.per_hour)
-        remembered = (ages >= 0) & (ages < _FORGOTTEN_HALF_LIVES)
-        used = remembered.any(axis=0)
-        return (np.exp2(-np.abs(ages[:, used])) * remembered[:, used]) @ np.nan_to_num(values[read[used]], copy=False)
+        errors_k, half_life = np.ascontiguousarray(errors_k, np.float32), memory.half_life_h * self.per_hour
+        return np.minimum(memory.learning_rate * _regret(errors_k, settled, settled.argsort(), half_life), memory.cap)
 
     def spread_over(self, leads: np.ndarray) -> np.ndarray:
         """The matrix that interpolates values at the trials' leads to `leads`."""
         return np.array([np.interp(leads, self.leads, unit) for unit in np.eye(len(self.leads))], np.float32).T
+
+
+@compiled
+def _discounted_sums(values: np.ndarray, kept: float) -> np.ndarray:
+    sums = np.zeros((len(values) + 1, values.shape[1]))
+    for row in range(len(values)):
+        for column in range(values.shape[1]):
+            value = values[row, column]
+            sums[row + 1, column] = kept * sums[row, column] + (0 if np.isnan(value) else value)
+    return sums
+
+
+@compiled
+def _regret(errors_k: np.ndarray, settled: np.ndarray, order: np.ndarray, half_life: float) -> np.ndarray:
+    """In units of the best candidate's mean error. `order` sorts `settled`, so that one pass serves all origins."""
+    candidates, kept = errors_k.shape[1], 0.5 ** (1 / half_life)
+    regret, sums_k, count, summed = np.empty((len(settled), candidates)), np.zeros(candidates), 0.0, 0
+    for origin in order:
+        if summed == 0:
+            summed = max(0, settled[origin] - int(_FORGOTTEN_HALF_LIVES * half_life))
+        for trial in range(summed, settled[origin]):
+            read = not np.isnan(errors_k[trial, 0])
+            count = kept * count + read
+            for candidate in range(candidates):
+                sums_k[candidate] = kept * sums_k[candidate] + (errors_k[trial, candidate] if read else 0)
+        summed, best_k = settled[origin], sums_k.min()
+        for candidate in range(candidates):
+            regret[origin, candidate] = (sums_k[candidate] - best_k) / (best_k / max(count, 1) + _LEAST_ERROR_K)
+    return regret
 
 
 def exponential_weights(regret: np.ndarray) -> np.ndarray:
