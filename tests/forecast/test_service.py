@@ -10,6 +10,7 @@ from heatbench import InputError, forecast
 from heatbench.model.forecast.direct.balance import kalman
 from heatbench.model.forecast.fitted.account import joint_account
 from heatbench.model.forecast.periods import as_room
+from heatbench.model.forecast.planned.kept import Replays
 from heatbench.model.forecast.situations import SITUATIONS, situations_of
 
 TIMES = pd.date_range("2024-01-08", "2024-01-22 10:00", freq="h")
@@ -53,7 +54,7 @@ def model(saved):
 
 @pytest.fixture(scope="module")
 def outlook(model):
-    return model.outlook(as_room(office().iloc[:-6]), steps=12)
+    return model.outlook(as_room(office().iloc[:-6]), steps=24)
 
 
 def planned_c(model, readings, **columns):
@@ -82,8 +83,8 @@ def test_the_balance_is_monotone_whatever_its_parameters(seed, step_h):
 @given(st.integers(0, 2**31), st.sampled_from(["heating", "cooling"]))
 def test_more_heat_never_forecasts_a_colder_room_nor_more_cooling_a_warmer(outlook, seed, duty):
     random, sign = np.random.default_rng(seed), 1 if duty == "heating" else -1
-    on = np.sort(random.integers(0, 2, (2, 12)), axis=0)
-    setpoint_c = sign * np.sort(sign * random.uniform(10, 26, (2, 12)), axis=0)
+    on = np.sort(random.integers(0, 2, (2, 24)), axis=0)
+    setpoint_c = sign * np.sort(sign * random.uniform(10, 26, (2, 24)), axis=0)
     less_c, more_c = outlook.forecast(on, setpoint_c, duty).predicted_c
     assert (sign * (more_c - less_c) >= -1e-9).all()
 
@@ -231,8 +232,15 @@ def test_a_plan_that_says_nothing_of_the_room_does_not_spoil_its_forecast():
 
 
 def test_an_outlook_that_keeps_its_replays_answers_as_a_fresh_one(model):
-    replays, on = {}, np.ones(6)
-    for rows in (-13, -12, -12, -3):
-        room = as_room(office().iloc[:rows])
+    replays, on, corrected = Replays(), np.ones(6), office(window_at=at("21 20:00"))
+    for readings, rows in (
+        (office(), -13),
+        (office(), -12),
+        (office(), -12),
+        (office(), -3),
+        (office(), -5),
+        (corrected, -2),
+    ):
+        room = as_room(readings.iloc[:rows])
         kept, fresh = (model.planned.outlook(room, replays=given).forecast(on, 21) for given in (replays, None))
         np.testing.assert_allclose(list(vars(kept).values()), list(vars(fresh).values()), atol=1e-3)

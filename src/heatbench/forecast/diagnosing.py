@@ -74,7 +74,7 @@ def _unfamiliar(room: Room, familiar: Familiar) -> pd.DataFrame:
     episodes = [
         Episode("unfamiliar", first, last, first, familiar.describe(column, room.readings[column].iloc[first]))
         for column, outside in familiar.outside(room.readings).items()
-        for first, last in spans(outside.to_numpy(), DAY // room.step)
+        for first, last in spans(outside, DAY // room.step)
     ]
     return episode_table(room, episodes)
 

@@ -63,7 +63,7 @@ class ControllerChoice(Record):
     early_stop: Annotated[timedelta, _or_none(_LONGEST)] = timedelta(0)
     # The least that was on time on nine mornings in ten in the tuning rooms of scripts/validation/validate_control.py.
     margin: Annotated[timedelta, _or_none(_LONGEST)] = timedelta(minutes=10)
-    confidence: Annotated[float, between(0.75, 0.995, "chance that the room is in its band")] = 0.9
+    confidence: Annotated[float, between(0.75, 0.995, "chance that the room is in its band")] | None = None
 
     @property
     def label(self) -> str:

@@ -23,6 +23,9 @@ from heatbench.templates.room.period import STEP
 OWN = "own"
 
 _FORECASTERS = {"paper": "paper", "direct": "direct-planned"}
+# `direct`'s is the least that was on time on nine mornings in ten in the tuning rooms. Its interval also covers the
+# sensor's noise and rounding, which the true room does not have.
+_USUAL_CONFIDENCE = {"paper": 0.9, "direct": 0.75}
 _OWN_CONFIDENCE = 0.9  # it has no effect: a user's forecaster brings its own interval
 _FITS_KEPT = 8
 # A room's scenarios share its history, so each process fits once for all of them.
@@ -61,7 +64,8 @@ class Contender:
             if len(_fits) >= _FITS_KEPT:
                 del _fits[next(iter(_fits))]
             _fits[key] = make_forecaster(_FORECASTERS[self.kind], self.settings).fit([as_room(history)])
-        return Predictive(self.leeway, _fits[key], self.choice.confidence, self.lag_steps)
+        confidence = self.choice.confidence or _USUAL_CONFIDENCE[self.kind]
+        return Predictive(self.leeway, _fits[key], confidence, self.lag_steps)
 
     def own_model(self) -> Any:
         """A fresh copy of the user's controller; or of their forecaster, as a `Forecaster`."""

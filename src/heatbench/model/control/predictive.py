@@ -10,11 +10,11 @@ from heatbench.model.control.controllers import SETTLING_STEPS, Leeway, OptimumS
 from heatbench.model.control.schedule import interval_level
 from heatbench.model.control.search import Forecasts, Goal, earliest_stop, latest_start
 from heatbench.model.forecast.days import Clock
-from heatbench.model.forecast.direct.online.replayed import Replayed
 from heatbench.model.forecast.fitted.planning import extended, usual_inputs
 from heatbench.model.forecast.paper.forecaster import Paper
 from heatbench.model.forecast.periods import as_room, rows
 from heatbench.model.forecast.planned.forecaster import Planned
+from heatbench.model.forecast.planned.kept import Replays
 from heatbench.model.forecast.protocol import Forecast, Forecaster
 from heatbench.model.forecast.series import Room
 
@@ -34,7 +34,7 @@ class Predictive(OptimumStartStop):
         super().__init__(leeway)
         self.fitted, self.confidence, self.lag_steps = fitted, confidence, lag_steps
         self._fallback_starts: dict[pd.Timestamp, pd.Timestamp] = {}  # by the start of use
-        self._replays: dict[str, Replayed] = {}
+        self._replays = Replays()
 
     def steps_to_start(self, past: pd.DataFrame, future: pd.DataFrame, period: range) -> int:
         forecasts, goal = self._problem(past, future, period[: SETTLING_STEPS + 1])

@@ -64,9 +64,11 @@ def origins_between(
     return np.flatnonzero(chosen)
 
 
-def padded(values: Any, ahead: int) -> np.ndarray:
+def padded(values: Any, ahead: int, dtype: type = float) -> np.ndarray:
     """`values` and then NaN, so that steps past the end, and the position -1, read as unknown."""
-    return np.concatenate([np.asarray(values, dtype=float), np.full(ahead + 1, np.nan)])
+    stored = np.full(len(values) + ahead + 1, np.nan, dtype)
+    stored[: len(values)] = np.asarray(values)
+    return stored
 
 
 def targets_of(origins: np.ndarray, steps: int) -> np.ndarray:

@@ -19,7 +19,7 @@ from heatbench.model.forecast.direct.online.replayed import Replayed
 from heatbench.model.forecast.direct.online.state import OnlineState, Situation
 from heatbench.model.forecast.direct.pretrained import shipped_pretrained
 from heatbench.model.forecast.direct.trees import ChangeTrees, Size
-from heatbench.model.forecast.faults.signs import Signs
+from heatbench.model.forecast.faults.signs import sensor_error_k
 from heatbench.model.forecast.periods import history
 from heatbench.model.forecast.protocol import Forecast, Forecaster
 from heatbench.model.forecast.series import Room
@@ -63,7 +63,7 @@ class Direct(Forecaster):
                     if_off_k[batch] = reach * (floating_c - predicted_c[batch])
                 advance(len(parts_k))
         # The interval is for the room, so it also covers the case that the sensor is wrong.
-        sensor_k = Signs.of(line, self.balance.filtered(line, detects_faults=False)).sensor_error_k[origins, None]
+        sensor_k = sensor_error_k(line, self.balance, origins)[:, None]
         forecast = Forecast(predicted_c, predicted_c - half_width_k, predicted_c + half_width_k)
         return forecast.stretched_by(if_off_k).stretched_by(-sensor_k)
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from heatbench.model.forecast.arrays import held_on, latest_marked, trailing_quantile
+from heatbench.model.forecast.direct.balance.fit import HeatBalance
 from heatbench.model.forecast.direct.balance.kalman import (
     OUTDOOR,
     open_loop_c,
@@ -70,7 +71,7 @@ class Signs:
 
         unmoved_k = read_c - open_loop_c(sound, balance.felt, moved, balance.room, balance.step_h)
         still_steps = steps - still_since
-        still_h = still_steps * balance.step_h * (still_steps >= max(line.steps(_LEAST_STILL_H), 2))
+        still_h = still_steps * balance.step_h * (still_steps >= _least_still_steps(line))
         stillness_k_h = (_largest_since(np.nan_to_num(np.abs(unmoved_k)), moved) + _SENSOR_FLICKER_K) * still_h
         calm = (line.trailing("room_c", 24, "max") - line.trailing("room_c", 24, "min"))[still_since] < _CALM_DAY_K
         stuck_limit_k_h = _limit(line, stillness_k_h, _LEAST_STILLNESS_K_H) * np.where(calm, _MORE_EVIDENCE, 1)
@@ -86,6 +87,18 @@ class Signs:
         suspected_k = np.where(~stuck & (stillness_k_h > stuck_limit_k_h / 2), unmoved_k, 0)
         suspected_k += np.where(np.abs(offset_k) > _SUSPECT_DRIFT_K, _DRIFT_AHEAD * offset_k, 0)
         return cls(plant, window, stuck, silent, drift, lost_share, departed, onset, still_since, read_at, suspected_k)
+
+
+def sensor_error_k(line: Timeline, balance: HeatBalance, origins: np.ndarray) -> np.ndarray:
+    """That of `Signs`, without its cost where neither a drift nor a stuck sensor can be suspected."""
+    has_moved = line.read_c[origins] != line.read_c[np.maximum(origins - _least_still_steps(line), 0)]
+    if has_moved.all() and not line.has("setpoint_c"):
+        return np.zeros(len(origins))
+    return Signs.of(line, balance.filtered(line, detects_faults=False)).sensor_error_k[origins]
+
+
+def _least_still_steps(line: Timeline) -> int:
+    return max(line.steps(_LEAST_STILL_H), 2)
 
 
 def _departures(

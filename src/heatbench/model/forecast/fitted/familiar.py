@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
@@ -55,22 +56,22 @@ class Familiar:
 
     def warnings(self, readings: pd.DataFrame, plan: pd.DataFrame | None) -> list[str]:
         """How the latest readings and the plan lie outside the fit."""
-        found, latest = [], readings.iloc[-1:]
-        both = latest if plan is None else pd.concat([latest, plan])
-        for column, outside in self.outside(both).items():
-            if outside.any():
-                found.append(f"unfamiliar: {self.describe(column, both[column][outside].iloc[0])}")
+        found, latest = {}, readings.iloc[-1:]
+        for table in [latest] if plan is None else [plan, latest]:
+            for column, outside in self.outside(table).items():
+                if outside.any():
+                    found[column] = f"unfamiliar: {self.describe(column, table[column].iloc[outside.argmax()])}"
         if "hvac_on" in self.ranges and "hvac_on" in latest and not self._varied("hvac_on"):
             always_on = self.ranges["hvac_on"][0]
             if latest["hvac_on"].iloc[0] == 1 - always_on:
-                found.append(f"unfamiliar: the HVAC is {'off' if always_on else 'on'}, and never was in the fit")
-        return found
+                found["hvac_on"] = f"unfamiliar: the HVAC is {'off' if always_on else 'on'}, and never was in the fit"
+        return list(found.values())
 
-    def outside(self, readings: pd.DataFrame) -> dict[str, pd.Series]:
+    def outside(self, readings: pd.DataFrame) -> dict[str, np.ndarray]:
         """For each temperature, the rows in which it is well outside its range."""
         return {
-            column: (readings[column] < self.ranges[column][0] - margin_k)
-            | (readings[column] > self.ranges[column][1] + margin_k)
+            column: (readings[column].to_numpy() < self.ranges[column][0] - margin_k)
+            | (readings[column].to_numpy() > self.ranges[column][1] + margin_k)
             for column, margin_k in _MARGINS_K.items()
             if column in self.ranges and column in readings
         }

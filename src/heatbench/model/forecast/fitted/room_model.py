@@ -22,6 +22,7 @@ from heatbench.model.forecast.fitted.familiar import Familiar
 from heatbench.model.forecast.fitted.memory import with_memory
 from heatbench.model.forecast.fitted.planning import (
     extended,
+    future_times,
     in_the_rooms_terms,
     serving_setpoints,
     setpoint_novelty,
@@ -30,7 +31,8 @@ from heatbench.model.forecast.fitted.planning import (
 from heatbench.model.forecast.paper.forecaster import BlindPaper, Paper
 from heatbench.model.forecast.periods import check_enough, rows
 from heatbench.model.forecast.planned.forecaster import Outlook, Planned
-from heatbench.model.forecast.protocol import FUTURE_INPUTS, Forecaster, Settings
+from heatbench.model.forecast.planned.kept import Replays
+from heatbench.model.forecast.protocol import FUTURE_INPUTS, LONGEST_HORIZON, Forecaster, Settings
 from heatbench.model.forecast.series import Room
 
 KINDS = ("direct", "paper")
@@ -46,7 +48,7 @@ class RoomModel:
 
     `recent` keeps the last weeks of each room, which `direct` reads when the latest readings are only a few.
     `options` are the reading options of the fit, which are the defaults for later files.
-    `replays` spares a running process the work on readings that it has seen.
+    `replays`, `planned_replays` and `statuses` spare a running process the work on readings that it has seen.
     """
 
     kind: str
@@ -57,6 +59,8 @@ class RoomModel:
     account: Sequence[str]
     familiar: Familiar
     replays: dict[str, Replayed] = field(default_factory=dict)
+    planned_replays: Replays = field(default_factory=Replays)
+    statuses: dict[str, tuple[pd.DataFrame, list[str]]] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, rooms: Sequence[Room], kind: str, settings: Settings, options: Mapping[str, Any]) -> Self:
@@ -91,19 +95,23 @@ class RoomModel:
             forecaster, room = self._told(room, plan)
         elif isinstance(forecaster, Direct):
             forecaster.replays = self.replays
+        if isinstance(forecaster, Planned):
+            forecaster.replays = self.planned_replays
         forecaster.settings = replace(forecaster.settings, level=level)
         return rolling_forecasts(forecaster, room, np.array([origin])).drop(columns="actual_c")
 
     def outlook(self, room: Room, plan: pd.DataFrame | None = None, steps: int | None = None) -> Outlook:
         """The room at its last step, ready for any number of HVAC plans. Only the weather of `plan` is read.
 
-        `steps` may exceed the fitted horizon, up to 24 h.
+        It reaches the fitted horizon, or 24 h if that is too short for `steps`. A replay serves only one horizon.
         """
         if not isinstance(self.planned, Planned):
             raise InputError("--model: this model cannot compare plans. Fit it again, with --kind direct.")
         planned = copy.copy(self.planned)
-        planned.settings = replace(planned.settings, horizon=(steps or planned.steps) * planned.step)
-        return planned.outlook(_latest(room, _REPLAYED_FOR_PLANS), plan)
+        if steps and steps > planned.steps:
+            planned.settings = replace(planned.settings, horizon=LONGEST_HORIZON)
+        weather = None if plan is None else plan.reindex(future_times(room, planned.steps))
+        return planned.outlook(_latest(room, _REPLAYED_FOR_PLANS), weather, self.planned_replays)
 
     def balance_for(self, room: Room) -> HeatBalance | None:
         """None for the paper's model."""
@@ -114,8 +122,11 @@ class RoomModel:
     def fault_statuses(self, room: Room) -> list[str]:
         """The faults that last to the room's last step."""
         room = _latest(room, _REPLAYED_FOR_PLANS)
-        balance = self.balance_for(room)
-        return fault_statuses(room, balance, self.blind.settings.holidays) if balance else []
+        if room.name not in self.statuses or not self.statuses[room.name][0].equals(room.readings):
+            balance = self.balance_for(room)
+            found = fault_statuses(room, balance, self.blind.settings.holidays) if balance else []
+            self.statuses[room.name] = room.readings, found
+        return self.statuses[room.name][1]
 
     def with_memory(self, room: Room, remember: bool = False) -> Room:
         """The room up to its last reading, after the remembered weeks if it is a room of the fit.

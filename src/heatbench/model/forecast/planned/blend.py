@@ -34,6 +34,13 @@ class Rivals(NamedTuple):
     blind_k: np.ndarray
     departures_k: np.ndarray
 
+    def terms_k(self, ordinary_k: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The forecast is the first, plus the sum of the second's last axis times the weights of a mix."""
+        within_k = self.departures_k.clip(-ordinary_k, ordinary_k)
+        beyond_k = self.departures_k - within_k
+        blind_k = self.blind_k + beyond_k[..., 0] + beyond_k[..., 1]
+        return blind_k, np.dstack([self.balance_k - blind_k, within_k])
+
 
 class Mix(NamedTuple):
     """At (origins, leads): `weights` as in `_MIXES`, and the largest ordinary departure of each kind."""
@@ -51,40 +58,49 @@ class Mix(NamedTuple):
         return self.weights[..., 1:] * within_k + (1 - self.weights[..., :1]) * (rivals.departures_k - within_k)
 
     def change_k(self, rivals: Rivals) -> np.ndarray:
-        share = self.balance_share
-        return share * rivals.balance_k + (1 - share) * rivals.blind_k + self.departures_k(rivals).sum(axis=-1)
+        unweighted_k, weighted_k = rivals.terms_k(self.ordinary_k)
+        return unweighted_k + np.einsum("...w,...w->...", self.weights, weighted_k)
 
 
 @dataclass(frozen=True)
 class Blend:
-    """Row n of each array is what the first n trials say, at each lead. A regret has a last axis as `_MIXES`."""
+    """Row n of each array is what the first n trials say, at each lead. A regret has a last axis as `_MIXES`.
+
+    The regrets begin with the row `first`.
+    """
 
     trials: Trials
     ordinary_k: np.ndarray
     regret: np.ndarray
     shared_regret: np.ndarray
+    first: int
 
     @classmethod
-    def of(cls, trials: Trials, rivals: Rivals) -> Self:
+    def of(cls, trials: Trials, rivals: Rivals, skipped: int) -> Self:
+        """It serves no origin among the first trials, of which `skipped` is the number."""
         squares, counts = (
             trials.discounted_sum(values, _ORDINARY_HALF_LIFE_H)
             for values in (rivals.departures_k**2, np.ones(rivals.departures_k.shape))
         )
         ordinary_k = _ORDINARY_IN_RMS * np.sqrt(squares / (counts + 1))
-        regret, every = np.empty((*squares.shape[:2], len(_MIXES))), np.arange(len(squares))
+        first = max(0, skipped - int(trials.leads[-1]))  # no more trials than steps can be under way
+        every = np.arange(first, len(squares))
+        regret = np.empty((len(every), len(trials.leads), len(_MIXES)))
         shared_regret = np.empty_like(regret[:, _SHARED_LEADS])
+        unweighted_k, weighted_k = rivals.terms_k(ordinary_k[trials.settled_by_lead(trials.origins)])
+        terms_k = np.dstack([weighted_k, unweighted_k - trials.change_k]).astype(np.float32)
         for column in range(len(trials.leads)):
-            mixes = Mix(_MIXES, ordinary_k[trials.settled(trials.origins, column), column, None])
-            forecasts_k = mixes.change_k(Rivals(*(values[:, column, None] for values in rivals)))
-            errors_k = np.abs(forecasts_k - trials.change_k[:, column, None])
+            errors_k = np.abs(terms_k[:, column] @ np.c_[_MIXES, np.ones(len(_MIXES))].T.astype(np.float32))
             regret[:, column] = _PRIOR_REGRET + sum(trials.regret(errors_k, every, memory) for memory in _MEMORIES)
             if column < shared_regret.shape[1]:
                 shared_regret[:, column] = trials.regret(errors_k, every, _SHARED_MEMORY)
-        return cls(trials, ordinary_k, regret, shared_regret)
+        return cls(trials, ordinary_k, regret, shared_regret, first)
 
     def at(self, origins: np.ndarray) -> Mix:
         """At the trials' leads."""
         rows, columns = self.trials.settled_by_lead(origins)
-        shared = self.shared_regret[rows[:, _SHARED_LEADS], columns[_SHARED_LEADS]].mean(axis=1, keepdims=True)
-        weights = exponential_weights(self.regret[rows, columns] + shared) @ _MIXES
+        shared = self.shared_regret[rows[:, _SHARED_LEADS] - self.first, columns[_SHARED_LEADS]].mean(
+            axis=1, keepdims=True
+        )
+        weights = exponential_weights(self.regret[rows - self.first, columns] + shared) @ _MIXES
         return Mix(weights, self.ordinary_k[rows, columns])

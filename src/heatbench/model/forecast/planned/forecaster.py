@@ -13,8 +13,8 @@ from heatbench.model.forecast.direct.balance.fit import HeatBalance
 from heatbench.model.forecast.direct.balance.kalman import COOLING, COOLING_SETPOINT, HEATING, HEATING_SETPOINT
 from heatbench.model.forecast.direct.features.timeline import Timeline
 from heatbench.model.forecast.direct.forecaster import Direct
-from heatbench.model.forecast.direct.online.replayed import Replayed
 from heatbench.model.forecast.fitted.planning import extended, future_times, usual_inputs
+from heatbench.model.forecast.planned.kept import Replays
 from heatbench.model.forecast.planned.replay import Corrected, Replay
 from heatbench.model.forecast.protocol import COMMANDS, FUTURE_INPUTS, WEATHER, Forecast, Forecaster
 from heatbench.model.forecast.series import Room
@@ -28,6 +28,7 @@ class Planned(Forecaster):
     balances: Mapping[str, HeatBalance]  # by room
     blind: Direct
     not_supplied: Sequence[str] = ()
+    replays: Replays | None = None  # for a model that forecasts only from the last reading
 
     def _fit(self, rooms: Sequence[Room]) -> None:
         names, balances = dict.fromkeys(room.name for room in rooms), {}
@@ -64,18 +65,16 @@ class Planned(Forecaster):
 
     def corrected(self, room: Room, origins: np.ndarray) -> Iterator[tuple[np.ndarray, Corrected]]:
         """The origins, a day at a time."""
-        replay, blind_k = self._replay(room, origins, self.not_supplied, {})
+        replay, blind_k = self._replay(room, origins, self.not_supplied, self.replays)
         days = np.searchsorted(replay.ridge.fitted_at, origins, side="right")
         for day in np.unique(days):
             rows = np.flatnonzero(days == day)
             yield rows, Corrected(replay, origins[rows], blind_k[rows])
 
-    def outlook(
-        self, room: Room, weather: pd.DataFrame | None = None, replays: dict[str, Replayed] | None = None
-    ) -> "Outlook":
+    def outlook(self, room: Room, weather: pd.DataFrame | None = None, replays: Replays | None = None) -> "Outlook":
         """From the room's last row. `weather` has a row for each step ahead; what it lacks is as yesterday.
 
-        A caller that asks again as readings arrive keeps `replays`, which spares `direct` the readings it has seen.
+        A caller that asks again as readings arrive keeps `replays`, which spares the work on those that it has seen.
         """
         self.check_step(room)
         times, origins = future_times(room, self.steps), np.array([len(room.readings) - 1])
@@ -83,23 +82,26 @@ class Planned(Forecaster):
         known = [column for column in WEATHER if weather is not None and column in weather and column in usual]
         future = pd.DataFrame(index=times) if weather is None else weather[known].set_axis(times)
         unknown = [column for column in WEATHER if column not in known]
-        replays = {} if replays is None else replays
         replay, blind_k = self._replay(extended(room, future, usual), origins, unknown, replays)
         habit = usual[usual.columns.intersection(COMMANDS)]
         return Outlook(room.name, Corrected(replay, origins, blind_k), habit, self.settings.level)
 
     def _replay(
-        self, room: Room, origins: np.ndarray, not_supplied: Sequence[str], replays: dict[str, Replayed]
+        self, room: Room, origins: np.ndarray, not_supplied: Sequence[str], replays: Replays | None
     ) -> tuple[Replay, np.ndarray]:
         """Also the change that `direct` forecasts from each origin."""
         line, until, blind = self._line(room), int(origins.max()), copy.copy(self.blind)
-        blind.settings, blind.replays = self.settings, replays
+        replays = replays or Replays()
+        blind.settings, blind.replays = self.settings, replays.blind[self.steps]
         blind_k = blind.change_k(room, origins)
         supplied = {column: column not in not_supplied for column in FUTURE_INPUTS}
         supplied["setpoint_c"] = any(supplied[column] for column in SETPOINTS if column in room.readings)
         supplied["mode"] &= "mode" in room.readings
         past = replace(room, readings=room.readings.iloc[: until + 1], actual_c=room.actual_c.iloc[: until + 1])
-        return Replay(line, self.balance_for(past), supplied, until, replays[room.name].forecast_k), blind_k
+        key, trials_k = (room.name, self.steps, *supplied.values()), blind.replays[room.name].forecast_k
+        replay = Replay(line, self.balance_for(past), supplied, until, trials_k, replays.planned.get(key))
+        replays.planned[key] = replay.kept
+        return replay, blind_k
 
     def _line(self, room: Room) -> Timeline:
         return Timeline(room, self.steps, self.settings.holidays)

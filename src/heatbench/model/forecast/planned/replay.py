@@ -32,6 +32,7 @@ from heatbench.model.forecast.direct.online.trials import Trials
 from heatbench.model.forecast.faults.signs import Signs
 from heatbench.model.forecast.planned.blend import Blend, Mix, Rivals
 from heatbench.model.forecast.planned.intervals import Circumstances, ConformalErrors
+from heatbench.model.forecast.planned.kept import KeptTrials
 from heatbench.model.forecast.planned.terms import Terms
 from heatbench.model.forecast.protocol import Forecast
 from heatbench.model.forecast.situations import SETTLED_AFTER_H, SITUATIONS, situations_of
@@ -47,10 +48,17 @@ class Replay:
     """The filter, the alarms and the trials of one series, up to the step `until`.
 
     `blind_k` is the change that `direct` forecast in each trial.
+    With an `earlier` replay, it forecasts only from `until`.
     """
 
     def __init__(
-        self, line: Timeline, balance: HeatBalance, supplied: Supplied, until: int, blind_k: np.ndarray
+        self,
+        line: Timeline,
+        balance: HeatBalance,
+        supplied: Supplied,
+        until: int,
+        blind_k: np.ndarray,
+        earlier: KeptTrials | None,
     ) -> None:
         self.line, self.supplied = line, supplied
         self.balance = balance.filtered(line, detects_faults=False)
@@ -65,33 +73,41 @@ class Replay:
         unread = signs.stuck | np.isnan(line.values("room_c")[: line.length])
         self.unread_h = np.where(unread, steps - np.where(signs.stuck, signs.still_since, signs.read_at), 0)
         self.unread_h = np.where(unread, np.maximum(self.unread_h, 1), 0) * self.balance.step_h
-        self._learn(Trials.of(line, until), unread, blind_k)
+        trials = Trials.of(line, until)
+        self.kept = KeptTrials.of(line, trials, until, earlier)
+        self._learn(trials, unread, blind_k)
 
     def _learn(self, trials: Trials, unread: np.ndarray, blind_k: np.ndarray) -> None:
-        origins, at, pieces = trials.origins, trials.leads - 1, []
-        for batch in batches(max(1, len(origins)), len(at)):
-            paths = Paths(self, origins[batch])
+        kept, at, pieces = self.kept, trials.leads - 1, []
+        new, starts = trials.origins[kept.count :], trials.origins[:, None]
+        for batch in batches(max(1, len(new)), len(at)):
+            paths = Paths(self, new[batch])
             effect_k, group = paths.effect_k(paths.drivers), paths.groups(paths.drivers)
             found = paths.floating_k, paths.outdoor_change_k, effect_k, group, paths.usual_k
             pieces.append([values[:, at] for values in found])
         floating_k, outdoor_change_k, effect_k, group, usual_k = map(np.concatenate, zip(*pieces, strict=True))
-        ends = np.minimum(origins[:, None] + trials.leads, self.line.length - 1)
-        change_k = np.where(unread[origins, None] | unread[ends], np.nan, trials.change_k)
+        ends = np.minimum(starts + trials.leads, self.line.length - 1)
+        change_k = np.where(unread[starts] | unread[ends], np.nan, trials.change_k)
         # A fault teaches nothing about the sound room, but its errors do widen the interval.
-        self.trials = replace(
-            trials, change_k=np.where(self.faulty[origins, None] | self.faulty[ends], np.nan, change_k)
-        )
-        self.terms = Terms(self.line, self.trials, self.trials.change_k - floating_k - effect_k, effect_k)
-        offsets = _matrix(self.terms.of_offset(origins, floating_k, outdoor_change_k), effect_k.shape)
-        gains = _matrix(self.terms.of_gain(origins), effect_k.shape)
+        self.trials = replace(trials, change_k=np.where(self.faulty[starts] | self.faulty[ends], np.nan, change_k))
+        missed_k = self.trials.change_k - kept.completed("balance", floating_k + effect_k)
+        self.terms = Terms(self.line, self.trials, missed_k, kept.completed("effect", effect_k))
+
+        offsets = _matrix(self.terms.of_offset(new, floating_k, outdoor_change_k), effect_k.shape)
+        gains = _matrix(self.terms.of_gain(new), effect_k.shape)
         inputs = np.dstack([offsets, gains * effect_k[..., None], floating_k + effect_k])
-        self.ridge = DailyRidge.fit(self.trials, inputs, self.line.clock.day(origins), _PENALTY)
-        shares_k, gain = self.corrections(origins, offsets, gains, floating_k)
-        rivals = _rivals(floating_k, shares_k, gain, effect_k, usual_k, blind_k)
-        self.blend = Blend.of(replace(trials, change_k=change_k), rivals)
-        forecast_k = self.blend.at(origins).change_k(rivals)
-        self.errors_k = forecast_k - change_k
-        self.met = Circumstances(effect_k, forecast_k - self.terms.habit_k(origins), group)
+        inputs = kept.completed("inputs", inputs.astype(np.float32))
+        days = self.line.clock.day(trials.origins)
+        self.ridge = kept.ridge = kept.ridge or DailyRidge.fit(self.trials, inputs, days, _PENALTY)
+
+        shares_k, gain = self.corrections(new, offsets, gains, floating_k)
+        rivals = _rivals(floating_k, shares_k, gain, effect_k, usual_k, blind_k[kept.count :])
+        all_rivals = Rivals(*map(kept.completed, Rivals._fields, rivals))
+        self.blend = Blend.of(replace(trials, change_k=change_k), all_rivals, kept.count)
+        forecast_k = self.blend.at(new).change_k(rivals)
+        self.errors_k = kept.completed("forecast", forecast_k) - change_k
+        met = Circumstances(effect_k, forecast_k - self.terms.habit_k(new), group)
+        self.met = Circumstances(*map(kept.completed, Circumstances._fields, met))
 
     def corrections(
         self, origins: np.ndarray, offsets: np.ndarray, gains: np.ndarray, floating_k: np.ndarray

@@ -27,6 +27,7 @@ class Timeline:
         self._steps_per_h = HOUR / room.step
         self.clock = Clock.of(room.readings.index, room.step, ahead, holidays)
         self.readings, self._derived = room.readings, set[object]()
+        self._columns = set(room.readings.columns)
         self.like_day = self.clock.like_day
         self.read_c = room.readings["room_c"].to_numpy()
         room_c = believed(self.read_c, room.step, self.like_day[: self.length])
@@ -40,7 +41,7 @@ class Timeline:
     def values(self, column: str) -> np.ndarray:
         """A sensor's readings, all NaN if the room has no such sensor. `mode` is 1 for heating, -1 for cooling."""
         if (column,) not in self._arrays:
-            readings: Any = self.readings.get(column, np.full(self.length, np.nan))
+            readings: Any = self.readings[column] if self.has(column) else np.full(self.length, np.nan)
             if column == "mode" and self.has(column):
                 codes, modes = pd.factorize(readings)
                 readings = np.array([*(_MODE_SIGNS.get(mode, np.nan) for mode in modes), np.nan])[codes]
@@ -48,7 +49,7 @@ class Timeline:
         return self._arrays[column,]
 
     def has(self, *columns: str) -> bool:
-        return all(column in self.readings for column in columns)
+        return self._columns.issuperset(columns)
 
     @property
     def serves_both_duties(self) -> bool:
@@ -96,4 +97,4 @@ class Timeline:
         return np.maximum(positions - self.steps(hours), -1)
 
     def _stored(self, values: Any) -> np.ndarray:
-        return padded(values, self.ahead).astype(np.float32)
+        return padded(values, self.ahead, np.float32)

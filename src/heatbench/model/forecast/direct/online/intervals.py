@@ -1,5 +1,7 @@
 """The width of `direct`'s interval, by rolling conformal prediction on its settled trials."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 
@@ -20,16 +22,22 @@ def interval_factors(trials: Trials, errors: np.ndarray, origins: np.ndarray, le
     It is the recent mean error, times the multiple of that mean which held `level` of three weeks' trials.
     """
     uncalibrated, span = laplace_multiple(level), int(_CALIBRATION_H * trials.per_hour) + _FEWEST_TO_CALIBRATE
-    factors = np.empty((len(origins), len(trials.leads)), np.float32)
-    for column, error in enumerate(errors.T):
-        lately = np.mean([_discounted_mean(trials, error, half_life_h) for half_life_h in _HALF_LIVES_H], axis=0)
-        multiples = np.r_[np.nan, error / lately[trials.settled(trials.origins, column)]]
-        settled = trials.settled(origins, column)
-        first = max(0, settled.min() + 1 - span)
-        window = pd.Series(multiples[first:]).rolling(span, _FEWEST_TO_CALIBRATE)
-        multiple = window.quantile(level, interpolation="higher").to_numpy()[settled - first]
-        factors[:, column] = lately[settled] * np.nan_to_num(multiple, nan=uncalibrated).clip(min=0.5)
-    return factors
+    lately = np.mean([_discounted_mean(trials, errors, half_life_h) for half_life_h in _HALF_LIVES_H], axis=0)
+    multiples = np.vstack([np.full(len(trials.leads), np.nan), errors / lately[trials.settled_by_lead(trials.origins)]])
+    rows, columns = trials.settled_by_lead(origins)
+    held = np.column_stack([_quantile_up_to(multiples[:, at], rows[:, at], span, level) for at in columns])
+    return (lately[rows, columns] * np.nan_to_num(held, nan=uncalibrated).clip(min=0.5)).astype(np.float32)
+
+
+def _quantile_up_to(values: np.ndarray, ends: np.ndarray, span: int, level: float) -> np.ndarray:
+    """Of the `span` values that end at each of `ends`; NaN where too few are known."""
+    first = max(0, ends.min() + 1 - span)
+    if len(ends) > 1:
+        window = pd.Series(values[first:]).rolling(span, _FEWEST_TO_CALIBRATE)
+        return window.quantile(level, interpolation="higher").to_numpy()[ends - first]
+    values = values[first : ends[0] + 1]  # A running model asks for one, and a sort is ten times faster for that.
+    known = np.sort(values[~np.isnan(values)])
+    return known[[ceil(level * (len(known) - 1))]] if len(known) >= _FEWEST_TO_CALIBRATE else np.full(1, np.nan)
 
 
 def least_half_width_k(found: Features, level: float) -> np.ndarray:

@@ -23,13 +23,23 @@ class Replayed:
     coefficients: np.ndarray
 
     def rows_for(self, line: Timeline, trials: Trials) -> slice:
-        """Those that are the first of `trials`. There are none unless the readings up to them are as they were."""
-        times = line.clock.times[trials.origins]
-        if not len(times) or str(times.tz) != str(self.times.tz):
-            return slice(0, 0)
-        first = int(self.times.searchsorted(times[0]))
-        count = min(len(times), len(self.times) - first)
-        if not count or not self.times[first : first + count].equals(times[:count]):
-            return slice(0, 0)
-        then, now = (readings.loc[times[0] : times[count - 1]] for readings in (self.readings, line.readings))
-        return slice(first, first + count * then.equals(now))
+        return unchanged_rows(self.times, self.readings, line, trials.origins, 0)
+
+
+def unchanged_rows(
+    times: pd.DatetimeIndex, readings: pd.DataFrame, line: Timeline, origins: np.ndarray, steps_read: int
+) -> slice:
+    """Of the trials at `times` in an earlier series of `readings`, those that are the first of `origins` in `line`.
+
+    There are none unless the readings, up to `steps_read` after the last of them, are as they were.
+    """
+    wanted = line.clock.times[origins]
+    if not len(wanted) or str(wanted.tz) != str(times.tz):
+        return slice(0, 0)
+    first = int(times.searchsorted(wanted[0]))
+    count = min(len(wanted), len(times) - first)
+    if not count or not times[first : first + count].equals(wanted[:count]):
+        return slice(0, 0)
+    now = line.readings.iloc[origins[0] : origins[count - 1] + steps_read + 1]
+    start = readings.index.searchsorted(wanted[0])
+    return slice(first, first + count * readings.iloc[start : start + len(now)].equals(now))
