@@ -1,6 +1,6 @@
 """Run the controllers in closed loop, and print the tables of docs/validation/control.md. It resumes where it stopped.
 
-Usage: python scripts/validation/validate_control.py RESULTS_FOLDER [--tuning] [--seeds 11 12] [--weather-dir FOLDER]
+Usage: python scripts/validation/validate_control.py RESULTS_FOLDER [--tuning] [--seeds 21 22] [--weather-dir FOLDER]
 
 The held-out rooms need only the engine's own weather. The tuning rooms need the CSWD files of Harbin and Shanghai.
 """
@@ -14,14 +14,12 @@ import heatbench
 from heatbench.experiments.control.tables import by_controller
 from scripts.common.markdown_table import print_markdown
 
-HELD_OUT = {"Chicago": "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3"}
+HELD_OUT = {"Minneapolis": "USA_MN_Minneapolis-St.Paul.Intl.AP.726580_TMY3"}
 TUNING = {"Harbin": "CHN_Heilongjiang.Harbin.509530_CSWD", "Shanghai": "CHN_Shanghai.Shanghai.583620_CSWD"}
-TIMERS = [{"kind": "timer", "lead": lead} for lead in ("1h", "2h", "3h", "5h", "8h")]
+TIMERS = [{"kind": "timer", "lead": lead} for lead in ("1h", "90min", "2h", "3h", "5h")]
 MARGINS = [{"kind": "adaptive", "margin": margin} for margin in ("0min", "10min", "20min", "30min")]
 SCENARIOS = [
-    {"kind": "cold_snap"},
-    {"kind": "capacity_loss", "severity": 0.3},
-    {"kind": "stuck"},
+    {"kind": kind} for kind in ("cold_snap", "outage", "capacity_loss", "open_window", "hvac_off", "stuck", "drift")
 ]
 HEADINGS = {
     "energy_kwh_m2": "Energy [kWh/m²]",
@@ -43,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--tuning", action="store_true", help="the rooms on which the settings were chosen")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[21, 22])
     parser.add_argument("--weather-dir", type=Path, action="append", default=[])
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
@@ -67,9 +65,9 @@ def main() -> None:
     stressed = run(
         "scenarios",
         HELD_OUT,
-        {"scenarios": SCENARIOS, "seeds": given.seeds[:1], "controllers": ["timer", "adaptive", "direct"]},
+        {"scenarios": SCENARIOS, "seeds": given.seeds[:1], "days": 5, "controllers": ["timer", *rivals]},
     )
-    for column in ("discomfort_k_h", "energy_kwh_m2"):
+    for column in ("discomfort_k_h", "energy_kwh_m2", "on_time_pct"):
         print_markdown(stressed.pivot_table(column, "scenario", "controller", sort=False), heading=HEADINGS[column])
 
 

@@ -23,9 +23,9 @@ from heatbench.templates.room.period import STEP
 OWN = "own"
 
 _FORECASTERS = {"paper": "paper", "direct": "direct-planned"}
-# `direct`'s is the least that was on time on nine mornings in ten in the tuning rooms. Its interval also covers the
-# sensor's noise and rounding, which the true room does not have.
-_USUAL_CONFIDENCE = {"paper": 0.9, "direct": 0.75}
+# In the tuning rooms, `direct` was only just on time on nine mornings in ten at 0.75. It needs less than 0.9 because
+# its interval also covers the sensor's noise and rounding, which the true room does not have.
+_USUAL_CONFIDENCE = {"paper": 0.9, "direct": 0.8}
 _OWN_CONFIDENCE = 0.9  # it has no effect: a user's forecaster brings its own interval
 _FITS_KEPT = 8
 # A room's scenarios share its history, so each process fits once for all of them.
