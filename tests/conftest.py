@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -10,7 +11,18 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).parents[2] / "shared"
+pytest_plugins = ["pytester", "tests.browser", "tests.skips"]
+
+# As in the command line: sweeping the libraries' many objects is slow, and frees little.
+gc.set_threshold(100_000)
+
+SLOW_FIRST = ("tests/sim/runner", "tests/test_docs.py", "tests/pipeline", "tests/weather", "tests/physics")
+QUICK_LAST = ("tests/building", "tests/study", "tests/tables", "tests/base")
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files first and quick ones last, so that no worker idles while another ends on a slow one."""
+    items.sort(key=lambda item: item.nodeid.startswith(QUICK_LAST) - item.nodeid.startswith(SLOW_FIRST))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,19 +33,6 @@ def offline(tmp_path_factory):
         patch.setenv("HEATBENCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("HEATBENCH_WEATHER_DIR", raising=False)
         yield
-
-
-@pytest.fixture(scope="session")
-def shared():
-    """Find a public data file that we may not ship, or skip the test."""
-
-    def find(relative_path):
-        path = SHARED / relative_path
-        if not path.exists():
-            pytest.skip(f"{relative_path} is not in a folder named shared beside the checkout")
-        return path
-
-    return find
 
 
 @pytest.fixture(scope="session")

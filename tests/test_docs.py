@@ -1,32 +1,49 @@
 """The manual's examples run, its links resolve and its generated pages are current."""
 
-import os
 import re
 import runpy
+import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
+
+from heatbench.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 HOW_TO_PAGES = [page for page in ROOT.glob("docs/*.md") if EXAMPLE.search(page.read_text(encoding="utf-8"))]
+# The browser tests rely on these examples for the kinds of page that are costly to make.
+WRITE_A_PAGE = {"tutorial", "calibration", "traces-and-stress", "control"}
+
+
+def run_shell_example(code):
+    """heatbench's commands run in this process, which spares each its imports. The other lines go to bash."""
+    for part in re.split(r"^(heatbench .*)", code.replace("\\\n", ""), flags=re.MULTILINE):
+        if part.startswith("heatbench "):
+            done = CliRunner().invoke(app, shlex.split(part, comments=True)[1:], catch_exceptions=False)
+            assert done.exit_code == 0, done.output
+        elif part.strip():
+            subprocess.run(["bash", "-e", "-c", part], check=True)
 
 
 @pytest.mark.parametrize("page", sorted(HOW_TO_PAGES), ids=lambda page: page.stem)
-def test_examples_run_in_order_in_an_empty_folder(page, tmp_path):
-    driver, namespace_lines = tmp_path / "_examples.py", ["import subprocess"]
+def test_examples_run_in_order_in_an_empty_folder_and_their_pages_work(page, tmp_path, monkeypatch, request):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # the other cores run other tests, so workers would only add imports
+    namespace = {"__name__": "__main__"}
     for language, code in EXAMPLE.findall(page.read_text(encoding="utf-8")):
-        shell = f"subprocess.run(['bash', '-e', '-c', {code!r}], check=True)"
-        namespace_lines.append(code if language == "python" else shell)
-    driver.write_text("\n".join(namespace_lines), encoding="utf-8")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        [sys.executable, driver], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+        if language == "python":
+            exec(compile(code, f"an example in {page.name}", "exec"), namespace)
+        else:
+            run_shell_example(code)
+
+    written = sorted(tmp_path.rglob("*.html"))
+    assert written or page.stem not in WRITE_A_PAGE
+    for path in written:
+        request.getfixturevalue("check_page")(path, f"{page.stem}-{path.parent.name}-{path.stem}")
 
 
 def anchors(page):

@@ -60,6 +60,22 @@ def backtest_page(released):
 
 
 @pytest.fixture(scope="session")
+def studies_page(released):
+    forecast.studies(released / "room.csv", released / "studies", horizon="2h", effort="quick")
+    return released / "studies" / "studies.html"
+
+
+@pytest.fixture(scope="session")
+def portfolio_page(released, chicago_epw):
+    quarters = pd.period_range("2023Q1", periods=4, freq="Q")
+    bills = pd.DataFrame({"start": quarters.start_time.date, "end": quarters.end_time.date})
+    meters = {"Town hall": [42_000, 9_000, 1_500, 27_000], "Disused depot": [0, 0, 0, 0]}
+    table = pd.concat(bills.assign(building=name, gas_kwh=gas_kwh) for name, gas_kwh in meters.items())
+    heatbench.calibrate(table, released / "portfolio", climate=chicago_epw, floor_area_m2=500, storeys=1)
+    return released / "portfolio" / "report.html"
+
+
+@pytest.fixture(scope="session")
 def comfort_page(released):
     forecast.comfort(released / "room.csv", released / "comfort")
     return released / "comfort" / "comfort.html"

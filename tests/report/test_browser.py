@@ -1,69 +1,24 @@
-"""The pages in headless Chromium."""
+"""The pages in headless Chromium. Those that the manual's examples write are checked in test_docs.py."""
 
 import re
-import shutil
-from contextlib import contextmanager
-from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 
 import heatbench
 from heatbench.model.surrogate.data.cases import PREDICTED_COLUMNS
+from tests.browser import at_each_width, downloaded, opened
 
-WIDTHS = {"desktop": 1280, "phone": 390}
-PAGES = ["study_report", "outside_report", "backtest_page", "explain_page", "comfort_page", "district_page"]
-CUT_OFF = """[...document.querySelectorAll("img, svg")].filter((figure) => {
-    const box = figure.getBoundingClientRect();
-    return box.width === 0 || box.left < 0 || box.right > innerWidth || figure.naturalWidth === 0;
-}).length"""
-FIRST_COLUMNS_LOST = """[...document.querySelectorAll("table")].filter((table) => {
-    table.parentElement.scrollLeft = 10000;
-    return table.rows[0].cells[0].getBoundingClientRect().left < table.parentElement.getBoundingClientRect().left - 1;
-}).length"""
-BROKEN_UNITS = """[...document.querySelectorAll(".unit")].filter(
-    (unit) => new Set([...unit.getClientRects()].map((line) => line.bottom)).size > 1
-).length"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        pytest.skip("chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-        yield chromium.new_context(offline=True)
-
-
-@contextmanager
-def opened(browser, written, folder):
-    """A copy of the page alone, unfolded. Using it must log nothing and ask for nothing."""
-    alone = folder / "mailed.html"
-    shutil.copy(written, alone)
-    page = browser.new_page()
-    complaints, requests = [], []
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", complaints.append)
-    page.on("request", lambda sent: requests.append(sent.url))
-    page.goto(alone.as_uri())
-    page.evaluate("document.querySelectorAll('details').forEach(folded => folded.open = true)")
-    yield page
-    page.close()
-    assert complaints == []
-    assert set(requests) - {(folder / "other.html").as_uri()} == {alone.as_uri()}
-
-
-def at_each_width(page):
-    for width in WIDTHS.values():
-        page.set_viewport_size({"width": width, "height": 800})
-        yield width
-
-
-def downloaded(page, link):
-    with page.expect_download() as download:
-        link.click()
-    return download.value.path()
+PAGES = [
+    "study_report",
+    "outside_report",
+    "backtest_page",
+    "explain_page",
+    "studies_page",
+    "comfort_page",
+    "district_page",
+    "portfolio_page",
+]
 
 
 def shown(page):
@@ -72,17 +27,8 @@ def shown(page):
 
 
 @pytest.mark.parametrize("kind", PAGES)
-def test_a_mailed_page_fits_both_widths_and_offers_every_figure_and_table(browser, kind, request, tmp_path):
-    with opened(browser, request.getfixturevalue(kind), tmp_path) as page:
-        assert page.inner_text("#opening").endswith(".")
-        assert page.locator("h2").first.inner_text() == "Findings"
-        assert page.locator("figure:has(a[download])").count() == page.locator("figure").count() > 0
-        assert all(re.search(r"from \S+.* to ", alt) for alt in page.evaluate("[...document.images].map(i => i.alt)"))
-        for _ in at_each_width(page):
-            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-            assert [page.evaluate(count) for count in (CUT_OFF, FIRST_COLUMNS_LOST, BROKEN_UNITS)] == [0, 0, 0]
-        figure = downloaded(page, page.locator("a[download$='.svg']").first)
-        assert ElementTree.parse(figure).getroot().tag.endswith("svg")
+def test_a_mailed_page_fits_both_widths_and_offers_every_figure_and_table(check_page, kind, request):
+    check_page(request.getfixturevalue(kind), kind)
 
 
 def test_a_table_downloads_with_names_that_a_spreadsheet_will_not_run(browser, outside_report, tmp_path):
