@@ -1,4 +1,4 @@
-"""`--strict-skips`: a skip fails, unless it is for public data that we may not ship."""
+"""`--strict-skips`: a skip fails, unless it is for public data that we may not ship, or for PyTorch."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import pytest
 
 SHARED = Path(__file__).parents[2] / "shared"
 NOT_SHARED = "is not in a folder named shared beside the checkout"
+NO_CHRONOS = "the extra chronos is not installed"  # it would bring PyTorch, and download a model
 
 
 def pytest_addoption(parser):
@@ -39,6 +40,7 @@ def judged(report, config):
     if config.getoption("strict_skips") and report.skipped and not hasattr(report, "wasxfail"):
         _, _, reason = report.longrepr
         # Where the folder exists, a file that it lacks is a mistake in the test.
-        if SHARED.exists() or not reason.endswith(NOT_SHARED):
+        lacks_public_data = reason.endswith(NOT_SHARED) and not SHARED.exists()
+        if not (lacks_public_data or reason.endswith(NO_CHRONOS)):
             report.outcome, report.longrepr = "failed", f"An unexpected skip. {reason}"
     return report

@@ -16,6 +16,7 @@ from heatbench import load_corpus
 from heatbench.base.results.corpus import MONTHS, stored_weather_path
 
 HEATBENCH = [sys.executable, "-m", "heatbench"]
+BILLS_FILE, LOG_FILE = "demo-bills.csv", "demo-room.csv"
 BOILER_EFFICIENCY = 0.8
 # Three weeks to learn from, ending on a Monday evening.
 LOG_ENDS = "2017-01-23 22:00"
@@ -29,9 +30,9 @@ def calibration_words(results: Path) -> list[str]:
     heat_kwh = [office[f"heating_{month}_kwh_m2"] * office["floor_area_m2"] for month in MONTHS]
     bills = pd.DataFrame({"start": months.start_time.date, "end": months.end_time.date, "gas_kwh": heat_kwh})
     bills["gas_kwh"] = (bills["gas_kwh"] / BOILER_EFFICIENCY).round()
-    bills.to_csv(results / "demo-bills.csv", index=False)
+    bills.to_csv(results / BILLS_FILE, index=False)
     return [
-        *("calibrate", str(results / "demo-bills.csv"), "-o", str(results / "calibration")),
+        *("calibrate", str(results / BILLS_FILE), "-o", str(results / "calibration")),
         *("--climate", str(stored_weather_path(results, office["weather_sha256"]))),
         *("--floor-area-m2", f"{office['floor_area_m2']:g}", "--function", "office", "--envelope", office["envelope"]),
     ]
@@ -41,9 +42,9 @@ def schedule_words(results: Path) -> list[str]:
     """Write the sensor log of one simulated room, and give the command that plans its next morning."""
     trace = pd.read_csv(results / "traces.csv").query("role == 'ordinary'")["file"].iloc[0]
     log = pd.read_parquet(results / trace, columns=["time", "room_c", "outdoor_c", "hvac_on", "setpoint_c"])
-    log[log["time"] <= LOG_ENDS].round({"outdoor_c": 1}).to_csv(results / "demo-room.csv", index=False)
+    log[log["time"] <= LOG_ENDS].round({"outdoor_c": 1}).to_csv(results / LOG_FILE, index=False)
     return [
-        *("forecast", "schedule", str(results / "demo-room.csv"), "-o", str(results / "schedule.csv")),
+        *("forecast", "schedule", str(results / LOG_FILE), "-o", str(results / "schedule.csv")),
         *("--reach", "20", "--by", "08:00"),
     ]
 

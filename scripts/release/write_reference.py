@@ -11,9 +11,11 @@ import heatbench
 from heatbench.building.catalog import resolve_building
 from heatbench.building.description import FACTOR_NAMES, Building
 from heatbench.cli.app import app
+from heatbench.model.forecast.series import SeriesOptions
 
 DOCS = Path(__file__).parents[2] / "docs"
 NOTE = "<!-- Written by scripts/release/write_reference.py. -->"
+READING_KEYWORDS = list(inspect.signature(SeriesOptions).parameters)
 
 
 def commands(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
@@ -24,22 +26,36 @@ def commands(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
             yield f"{prefix} {name}", command
 
 
+def option_row(option: Any) -> tuple[str, str]:
+    """An option's names, and its meaning with its choices and default."""
+    meaning = option.help or ""
+    if choices := getattr(option.type, "choices", None):
+        meaning += f" One of {', '.join(f'`{choice}`' for choice in choices)}."
+    if option.default not in (None, False, "") and not option.is_flag:
+        meaning += f" Default: `{option.default}`."
+    if option.required:
+        meaning += " Required."
+    names = sorted(option.opts, key=len, reverse=True) + option.secondary_opts
+    return ", ".join(f"`{name}`" for name in names), meaning
+
+
 def commands_page() -> str:
-    lines = ["# Commands", "", NOTE, "", "The exit status is 0 when done, 1 when the work failed and 2 for bad input."]
-    first_with: dict[tuple[str, str], str] = {}
+    lines = ["# Commands", "", NOTE, ""]
+    lines += ["The exit status is 0 when done, 1 when the work failed and 2 for bad input."]
+    lines += ["An option that several commands share is explained at the first."]
+    explained: set[tuple[str, str]] = set()
     for name, command in commands(typer.main.get_command(app), "heatbench"):
-        lines += ["", f"## {name}", "", " ".join(command.help.split()), ""]
         rows, repeated = [], []
         for parameter in command.params:
-            is_option = parameter.param_type_name == "option"
-            label = f"`{', '.join(parameter.opts) if is_option else parameter.name.upper()}`"
-            default = f" Default: `{parameter.default}`." if parameter.default not in (None, False, "") else ""
-            meaning = f"{parameter.help or ''}{default}".replace("|", "\\|")
-            if first_with.setdefault((label, meaning), name) == name or not is_option:
-                rows.append(f"| {label} | {meaning} |")
+            if parameter.param_type_name != "option":
+                rows.append((f"`{parameter.metavar or parameter.name.upper()}`", parameter.help or ""))
+            elif (row := option_row(parameter)) in explained:
+                repeated.append(f"`{max(parameter.opts, key=len)}`")
             else:
-                repeated.append(f"`{parameter.opts[0]}`")
-        lines += ["| Argument | Meaning |", "| --- | --- |", *rows]
+                rows.append(row)
+                explained.add(row)
+        lines += ["", f"## {name}", "", " ".join(command.help.split()), "", "| Argument | Meaning |", "| --- | --- |"]
+        lines += ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
         lines += ["", f"As above: {', '.join(repeated)}."] if repeated else []
     return "\n".join(lines) + "\n"
 
@@ -53,21 +69,25 @@ def functions(module: Any) -> Iterator[tuple[str, Any]]:
             yield f"{module.__name__}.{name}", member
 
 
+def call_text(function: Any) -> str:
+    """The signature without its types, and with the keywords for reading a log as one."""
+    signature = inspect.signature(function)
+    bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
+    text = str(signature.replace(parameters=bare, return_annotation=signature.empty)).replace("PosixPath", "Path")
+    return text.replace(", ".join(f"{name}=None" for name in READING_KEYWORDS), "**reading")
+
+
 def python_page() -> str:
     lines = ["# Python API", "", NOTE, ""]
     lines += [
-        "Each [command](commands.md) has a function. Paths are `str` or `Path`, and tables are files,",
-        "DataFrames, or a list with a dict for each row. A result that is not a table has a short `repr`, a view in a",
-        "notebook, and `.plot(name)` for any figure of its page.",
-    ]
-    lines += [
-        "Bad input raises `heatbench.InputError`; it and every other expected failure is a `heatbench.HeatbenchError`."
+        "Each [command](commands.md) has a function; [the notebook](notebooks.md) shows their use. Paths are `str` or",
+        "`Path`. Bad input raises `heatbench.InputError`, and any expected failure is a `heatbench.HeatbenchError`.",
+        "",
+        "`**reading` stands for the keywords that say [how to read a sensor log](sensor-exports.md): "
+        f"{', '.join(f'`{name}`' for name in READING_KEYWORDS)}.",
     ]
     for name, function in functions(heatbench):
-        signature = inspect.signature(function)
-        bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
-        call = str(signature.replace(parameters=bare, return_annotation=signature.empty)).replace("PosixPath", "Path")
-        lines += ["", f"## {name}", "", f"`{name}{call}`", "", inspect.getdoc(function)]
+        lines += ["", f"## {name}", "", f"`{name}{call_text(function)}`", "", inspect.getdoc(function)]
     return "\n".join(lines) + "\n"
 
 

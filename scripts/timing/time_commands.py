@@ -1,18 +1,19 @@
-"""Time every command and its Python function, on a small and a large input, and print a Markdown table.
+"""Time every command and its Python function, on small and large inputs, and print a Markdown table.
 
-    python scripts/timing/time_commands.py [COMMAND]...
+    python scripts/timing/time_commands.py FOLDER [COMMAND]...
 
-A command is a name such as `fit`, `forecast` or "forecast predict". It needs no network.
+A command is a name such as `fit`, `forecast` or "forecast predict". FOLDER keeps the inputs and each time as it is
+taken, so a second run takes only those that are missing. It needs no network.
 """
 
+import argparse
+import json
 import os
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from contextlib import suppress
-from operator import attrgetter
 from pathlib import Path
 
 import psutil
@@ -20,10 +21,15 @@ import typer.main
 
 import heatbench
 from heatbench.cli.app import app
-from scripts.timing.timing_inputs import Call, Inputs
+from scripts.timing import short_contest
+from scripts.timing.time_forecasts import readings
+from scripts.timing.timing_calls import Call
+from scripts.timing.timing_inputs import Inputs
 
-FUNCTION_NAMES = {"report": "write_report", "scale": "analyse_scale"}
 SAMPLE_EVERY_S = 0.1
+HEADER = (
+    "| Command | Input | Command line [s] | Its peak memory [MB] | Function [s] |\n| --- | --- | ---: | ---: | ---: |"
+)
 
 
 def command_names() -> list[str]:
@@ -34,19 +40,15 @@ def command_names() -> list[str]:
     return names
 
 
-def function_seconds(command: str, call: Call, folder: Path) -> float:
-    function = attrgetter(FUNCTION_NAMES.get(command, command.replace(" ", ".")))(heatbench)
-    arguments, options = call.within(folder)
-    start = time.perf_counter()
-    function(*arguments, **options)
-    return time.perf_counter() - start
+def warm_up() -> None:
+    """Compile what numba compiles once after an install, and load it into this process."""
+    heatbench.predict(climate="Beijing", function="office", floor_area_m2=500, wwr=0.3)
+    heatbench.forecast.schedule(readings(8), reach=20, by="09:00")
 
 
-def command_cost(command: str, call: Call, folder: Path, **environment: str) -> tuple[float, float]:
+def command_cost(words: list[str], **environment: str) -> tuple[float, float]:
     """Wall time [s], and the peak memory [MB] of the command and its workers together."""
-    arguments, options = call.within(folder)
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    words = [sys.executable, "-m", "heatbench", *command.split(), *map(str, arguments), *flags]
+    module = short_contest.__name__ if words[0] == "contest" else "heatbench"
     done, samples_mb = threading.Event(), [0.0]
 
     def watch(main: psutil.Process) -> None:
@@ -56,47 +58,73 @@ def command_cost(command: str, call: Call, folder: Path, **environment: str) -> 
 
     start = time.perf_counter()
     with subprocess.Popen(
-        words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=os.environ | environment
+        [sys.executable, "-m", module, *words],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=os.environ | environment,
     ) as run:
         threading.Thread(target=watch, args=[psutil.Process(run.pid)], daemon=True).start()
         errors = run.communicate()[1].decode()
     seconds = time.perf_counter() - start
     done.set()
     if run.returncode:
-        sys.exit(f"`heatbench {command}` failed:\n{errors}")
+        raise heatbench.HeatbenchError(errors)
     return seconds, max(samples_mb)
 
 
-def time_command(command: str, inputs: Inputs) -> None:
-    calls = getattr(inputs, command.replace(" ", "_"))()
-    function_seconds(command, calls[0], inputs.place(command, "warm-up"))
-    for size, call in zip(("small", "large"), calls, strict=False):
-        function_s = function_seconds(command, call, inputs.place(command, size))
-        command_s, peak_mb = command_cost(command, call, inputs.place(command, f"{size}-command"))
-        print(f"| `{command}` | {call.label} | {command_s:.1f} | {peak_mb:.0f} | {function_s:.2f} |", flush=True)
-    if command == "predict":
-        folder = inputs.place(command, "first")
-        command_s, peak_mb = command_cost(command, calls[0], folder, NUMBA_CACHE_DIR=str(folder))
-        print(f"| `{command}` | {calls[0].label}, first call after an install | {command_s:.1f} | {peak_mb:.0f} | |")
+def timed_cells(command: str, call: Call, folder: Path) -> str:
+    command_s, peak_mb = command_cost(call.words(command, folder / "command"))
+    make = call.in_python(command, folder / "function")
+    start = time.perf_counter()
+    make()
+    return f"{command_s:.1f} | {peak_mb:.0f} | {time.perf_counter() - start:.2f}"
 
 
-def main(wanted: list[str]) -> None:
-    names = command_names()
-    if unknown := set(wanted) - {*names, *(name.split()[0] for name in names)}:
-        sys.exit(f"{', '.join(unknown)}: not a command. Choose among: {', '.join(names)}.")
-    print("| Command | Input | Command line [s] | Its peak memory [MB] | Function, warm [s] |")
-    print("| --- | --- | ---: | ---: | ---: |", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(Path(scratch))
-        os.environ["HEATBENCH_WEATHER_INDEX"] = str(inputs.station_index())
-        for name in names:
-            if wanted and not {name, name.split()[0]} & set(wanted):
-                continue
-            if hasattr(inputs, name.replace(" ", "_")):
-                time_command(name, inputs)
-            else:
-                print(f"| `{name}` | not timed: it has no inputs in timing_inputs.py | | | |")
+def first_prediction_s(inputs: Inputs) -> float:
+    folder = inputs.folder / "first-prediction"
+    return command_cost(inputs.predict()[0].words("predict", folder), NUMBA_CACHE_DIR=str(folder))[0]
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("commands", nargs="*")
+    parser.add_argument("--again", action="store_true", help="also repeat the times that FOLDER holds")
+    parser.add_argument("--small", action="store_true", help="only each command's smallest input")
+    parser.add_argument("--minutes", type=float, default=11, help="start no row after this long (default 11)")
+    options, names = parser.parse_args(), command_names()
+    if unknown := set(options.commands) - {*names, *(name.split()[0] for name in names)}:
+        parser.error(f"{', '.join(unknown)}: not a command. Choose among: {', '.join(names)}.")
+    options.commands = [name for name in names if {name, name.split()[0]} & set(options.commands or names)]
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    deadline_s = time.monotonic() + 60 * options.minutes
+    inputs, record = Inputs(options.folder.resolve()), options.folder / "times.json"
+    taken = json.loads(record.read_text(encoding="utf-8")) if record.is_file() else {}
+    warm_up()
+    missing = 0
+    print(HEADER)
+    for command in options.commands:
+        for number, call in enumerate(inputs.calls(command)[: 1 if options.small else None]):
+            row = f"`{command}` | {call.label}"
+            if options.again:
+                taken.pop(row, None)
+            if row not in taken and time.monotonic() < deadline_s:
+                try:
+                    taken[row] = timed_cells(command, call, inputs.row_folder(command, number))
+                except heatbench.HeatbenchError as error:
+                    print(f"{row}: {error}", file=sys.stderr)
+            record.write_text(json.dumps(taken, indent=1), encoding="utf-8")
+            missing += row not in taken
+            print(f"| {row} | {taken.get(row, 'not timed | |')} |", flush=True)
+    if missing:
+        sys.exit(f"Rows that failed or ran out of time: {missing}. Run it again for those alone.")
+    if "predict" in options.commands:
+        print(f"\nThe first `predict` after an install takes {first_prediction_s(inputs):.1f} s.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
