@@ -58,8 +58,8 @@ nav:
       - calibration.md
       - benchmarking.md
   - Forecast and control rooms:
-      - forecasting.md
       - sensor-exports.md
+      - forecasting.md
       - control.md
       - comfort.md
       - traces-and-stress.md

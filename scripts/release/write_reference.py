@@ -27,10 +27,8 @@ def commands(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
 
 
 def option_row(option: Any) -> tuple[str, str]:
-    """An option's names, and its meaning with its choices and default."""
+    """An option's names, and its meaning with its default."""
     meaning = option.help or ""
-    if choices := getattr(option.type, "choices", None):
-        meaning += f" One of {', '.join(f'`{choice}`' for choice in choices)}."
     if option.default not in (None, False, "") and not option.is_flag:
         meaning += f" Default: `{option.default}`."
     if option.required:
