@@ -9,7 +9,7 @@ import pandas as pd
 import heatbench
 from heatbench.building.catalog import resolve_building
 from heatbench.model.rating import peers
-from heatbench.model.rating.comparison import BENCHMARK_COLUMNS
+from heatbench.model.rating.outcome import BENCHMARK_COLUMNS
 
 ROWS = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
 ROWS_COMPARED = 12
@@ -42,8 +42,11 @@ def main() -> None:
     errors = []
     for label, row in compared.iterrows():
         given = row.dropna().to_dict() | {"envelope": options["envelope"]}
-        inputs = pd.DataFrame(peers.peers_of(resolve_building(given, model.domain.full_catalog), given, draws))
-        heating = model.predict(inputs.assign(climate="Beijing"))["heating_kwh_m2"][1:]
+        own = pd.DataFrame([resolve_building(given, model.domain.full_catalog).inputs()])
+        is_known = pd.DataFrame([{name: name in given for name in (*peers.VARIED_INPUTS, "envelope")}])
+        varied = {name: np.resize(values, peers.PEERS) for name, values in peers.peer_inputs(own, is_known).items()}
+        inputs = pd.DataFrame(varied).assign(function=given["function"], climate="Beijing")
+        heating = model.predict(inputs)["heating_kwh_m2"]
         exact = np.quantile(heating * np.exp(peers.UNMODELLED_SPREAD * draws["unmodelled"]), [0.5, 0.05, 0.95])
         errors.append(100 * abs(rated.loc[label, list(BENCHMARK_COLUMNS)].astype(float) - exact) / exact[0])
     print(

@@ -11,10 +11,12 @@ import pandas as pd
 
 from heatbench.pipeline.benchmark import benchmark
 from heatbench.tables.columns import numbers
-from heatbench.tables.unit_symbols import M_PER_FT
+from heatbench.tables.unit_symbols import KWH_PER_BTU, M_PER_FT
 
 PAGE = Path(__file__).parents[2] / "docs" / "validation" / "benchmarking.md"
 FEWEST_SHOWN = 30
+# Too little to light a building and heat it as well.
+LITTLE_ELECTRICITY_KWH_M2 = 40
 
 
 @dataclass(frozen=True)
@@ -52,21 +54,21 @@ def cities(folder: Path) -> dict[str, City]:
 def rated(city: City, model: Path | None, peers: str | None = None) -> pd.DataFrame:
     result = benchmark(city.table, climate=str(city.weather), model=model, peers=peers)
     fuel_kbtu = sum(numbers(result, column).fillna(0) for column in city.fuels_kbtu)
+    area_m2 = numbers(result, city.area_ft2) * M_PER_FT**2
     return result.assign(
         building=numbers(result, city.id),
         year=numbers(result, city.year),
         type=result[city.type],
-        area_m2=numbers(result, city.area_ft2) * M_PER_FT**2,
+        area_m2=area_m2,
         has_fuel=fuel_kbtu > 0,
-        mostly_fuel=fuel_kbtu > numbers(result, city.electricity_kbtu),
+        electricity_kwh_m2=1000 * KWH_PER_BTU * numbers(result, city.electricity_kbtu) / area_m2,
         heat=result["rated_heating_kwh_m2"],
     )
 
 
 def latest(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each building's latest rated year, so that none counts twice."""
-    rows = rows[rows["not_rated"] == ""].sort_values("year", kind="stable")
-    return rows.drop_duplicates("building", keep="last")
+    """Each building's latest year, so that none counts twice."""
+    return rows.sort_values("year", kind="stable").drop_duplicates("building", keep="last")
 
 
 def with_type_medians(rows: pd.DataFrame) -> pd.DataFrame:
@@ -147,19 +149,27 @@ def main() -> None:
     arguments = parser.parse_args()
     places = cities(arguments.folder)
     rows = {name: rated(city, arguments.model) for name, city in places.items()}
-    publish("outcomes", {name: outcomes(own) for name, own in rows.items()})
+    simulated_rows = {name: rated(city, arguments.model, "simulated") for name, city in places.items()}
+    runs = rows | {f"{name}, simulated peers only": own for name, own in simulated_rows.items()}
+    publish("outcomes", {name: outcomes(own) for name, own in runs.items()})
     measured = {}
     for name, own in rows.items():
-        buildings = with_type_medians(latest(own))
+        buildings = with_type_medians(latest(own[own["not_rated"] == ""]))
         measured |= {name: scores(buildings), f"{name}, odd IDs": scores(buildings[buildings["building"] % 2 == 1])}
     publish("measured", measured)
     simulated = {}
-    for name, city in places.items():
-        buildings = latest(rated(city, arguments.model, "simulated"))
-        parts = {"all": buildings, "mostly fuel": buildings[buildings["mostly_fuel"]]}
+    for name, own in simulated_rows.items():
+        buildings = latest(own[own["not_rated"] == ""])
+        fuelled = latest(own[(own["heat"] > 0) & own["benchmark_kwh_m2"].notna()])
+        parts = {
+            "rated": buildings,
+            "rated, odd IDs": buildings[buildings["building"] % 2 == 1],
+            "any with fuel": fuelled,
+            "little electricity": fuelled[fuelled["electricity_kwh_m2"].between(1, LITTLE_ELECTRICITY_KWH_M2)],
+        }
         parts |= dict(list(buildings.groupby(buildings["rated_as"].str.split(", ").str[0])))
         simulated |= {f"{name}, {key}": levels(part) for key, part in parts.items() if len(part) >= FEWEST_SHOWN}
-        publish("simulated", simulated)
+    publish("simulated", simulated)
 
 
 if __name__ == "__main__":

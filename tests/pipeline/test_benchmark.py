@@ -9,8 +9,10 @@ from typer.testing import CliRunner
 from heatbench import InputError
 from heatbench.building.catalog import built_in_catalog, resolve_building
 from heatbench.cli.benchmark import app
-from heatbench.model.rating import peers
+from heatbench.model.rating import measured_peers, peers
+from heatbench.model.rating.emulator import SAMPLE_SIZE
 from heatbench.model.rating.property_types import program_of
+from heatbench.model.rating.simulator import Simulator
 from heatbench.model.surrogate.data.buildings import resolve_table
 from heatbench.model.surrogate.data.cases import Climate
 from heatbench.model.surrogate.data.dataset import read_runs
@@ -26,6 +28,22 @@ RATED, MIDDLE, LOW, HIGH = (
     f"{name}_kwh_m2" for name in ("rated_heating", "benchmark", "benchmark_low", "benchmark_high")
 )
 PERCENTILE = "percentile"
+FIT_EMULATOR = Simulator.emulator
+
+
+@pytest.fixture(scope="module", autouse=True)
+def emulators_fitted_once():
+    """All these tests have one weather and one set of runs, so a kind's emulator is the same in each."""
+    known = {}
+
+    def emulator(simulator, kind):
+        if kind[1:] not in known:
+            known[kind[1:]] = FIT_EMULATOR(simulator, kind)
+        return known[kind[1:]]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Simulator, "emulator", emulator)
+        yield
 
 
 def fitted(runs):
@@ -203,22 +221,55 @@ def test_a_row_of_units_is_not_passed_over(rate):
         rate({"floor_area_m2": ["ft2", "9000"], "heat_kwh": ["kWh", "5000"]})
 
 
-def test_described_buildings_cost_few_predictions_and_get_the_range_of_their_own_peers(rate, model, monkeypatch):
+def test_described_buildings_cost_one_prediction_each_and_one_emulator(rate, monkeypatch):
     random = np.random.default_rng(0)
     table = pd.DataFrame({"floor_area_m2": random.uniform(2500, 8000, 200), "wwr": random.uniform(0.1, 0.7, 200)})
     table["storeys"], table["heating_setpoint_c"] = random.integers(1, 15, 200), random.uniform(17, 23, 200)
     table["wall_u_w_m2k"] = random.uniform(0.2, 1.5, 200)
     table.iloc[1:, 1:] = table.iloc[1:, 1:].mask(random.random((199, 4)) < 0.5)
     kind = {"function": "us-office", "envelope": "us-5-1980"}
-    sizes, predict = [], Hybrid.predict
-    monkeypatch.setattr(Hybrid, "predict", lambda *given: sizes.append(len(given[1])) or predict(*given))
-    rated = rate(table.assign(heating_kwh_m2=50), peers="simulated", **kind)
-    assert sum(sizes) < 2 * len(table)
-    draws = peers.normal_draws()
-    own_peers = peers.peers_of(resolve_building(table.iloc[0].to_dict() | kind), [*table, *kind], draws)
-    heating = model.predict(pd.DataFrame(own_peers))["heating_kwh_m2"][1:]
-    exact = np.quantile(heating * np.exp(peers.UNMODELLED_SPREAD * draws["unmodelled"]), [0.05, 0.5, 0.95])
-    assert rated.loc[0, [LOW, MIDDLE, HIGH]].tolist() == pytest.approx(exact, rel=0.1)
+    sizes, predict = [], Hybrid.baseline
+    monkeypatch.setattr(Hybrid, "baseline", lambda *given: sizes.append(len(given[1])) or predict(*given))
+    monkeypatch.setattr(Simulator, "emulator", FIT_EMULATOR)
+    rate(table.assign(heating_kwh_m2=50), peers="simulated", **kind)
+    assert sizes == [len(table), SAMPLE_SIZE]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"floor_area_m2": 500, "storeys": 18, "wwr": 0.65},
+        {"floor_area_m2": 30_000, "storeys": 1, "heating_setpoint_c": 18},
+        {"floor_area_m2": 6000, "wall_u_w_m2k": 0.15, "window_u_w_m2k": 1, "heat_recovery_fraction": 0.8},
+        {"floor_area_m2": 2000, "shape": "U", "wwr_south": 0.7, "wwr_north": 0.1},
+    ],
+    ids=["tower", "shed", "insulated", "wings"],
+)
+def test_a_row_with_blanks_gets_the_range_of_predicting_its_own_peers(rate, model, given):
+    given = given | {"function": "us-office", "envelope": "us-5-2004"}
+    own = pd.DataFrame([resolve_building(given).inputs()])
+    is_known = pd.DataFrame([{name: name in given for name in (*peers.VARIED_INPUTS, "envelope")}])
+    varied = {name: np.resize(values, peers.PEERS) for name, values in peers.peer_inputs(own, is_known).items()}
+    heating = model.predict(pd.DataFrame(given | varied))["heating_kwh_m2"]
+    exact = np.quantile(
+        heating * np.exp(peers.UNMODELLED_SPREAD * peers.normal_draws()["unmodelled"]), [0.05, 0.5, 0.95]
+    )
+    rated = rate([given | {"heating_kwh_m2": 50}], function=None)
+    assert rated.loc[0, [LOW, MIDDLE, HIGH]].tolist() == pytest.approx(exact, rel=0.05, abs=0.05 * exact[1])
+
+
+def test_peers_in_use_have_newer_windows_and_leak_less_unless_the_envelope_is_named():
+    as_built, newest = (
+        resolve_building({"function": "us-office", "envelope": f"us-4-{age}"}) for age in ("pre-1980", 2019)
+    )
+    is_known = pd.DataFrame(False, index=[0, 1], columns=list(peers.VARIED_INPUTS)).assign(envelope=[False, True])
+    stock = peers.Stock.of(newest, has_us_presets=True)
+    inputs = peers.peer_inputs(pd.DataFrame([as_built.inputs()] * 2), is_known, stock)
+    assert np.median(inputs["window_u_w_m2k"], axis=1) == pytest.approx([(6.4 * 2.04) ** 0.5, 6.4], rel=0.05)
+    fans_on = np.average([np.mean(day) for _, day in as_built.schedules.outdoor_air], weights=[5, 2])
+    assert np.median(inputs["infiltration_l_s_m2"], axis=1) == pytest.approx(
+        [1.13 * (1 - 0.75 * fans_on), 1.13], rel=0.05
+    )
 
 
 def test_a_fuel_meter_also_counts_hot_water_and_losses(rate):
@@ -234,18 +285,18 @@ def test_a_fuel_meter_also_counts_hot_water_and_losses(rate):
     )
     # The peers' losses are log-normal, with a median of 1 / 0.9 - 1 and so a mean of 0.126.
     assert submeter == dry == pytest.approx(rooms * 1.126, rel=0.03)
-    assert 12 < gas - dry < 30
+    assert gas - dry == pytest.approx((16.8 + 13) * 1.126, rel=0.25)
 
 
 def test_electric_heating_is_flagged_and_not_praised(rate):
     usual = rate({"floor_area_m2": [1000], "Gas (kWh)": 100_000})[MIDDLE][0] * 1000 / 0.8
-    shares = [(1, 0.5), (0.05, 0.5), (0.2, 1.5), (0, 1.5), (0.4, 1), (0.4, 0.1)]
+    shares = [(1, 0.5), (0.05, 0.5), (0.2, 1.5), (0, 1.5), (0.4, 1), (0.4, 0.1), (0.4, np.nan)]
     table = usual * pd.DataFrame(shares, columns=["Gas (kWh)", "Electricity (kWh)"])
     rated = rate(table.assign(floor_area_m2=1000))
     is_electric = rated["not_rated"].str.contains("probably heated by electricity")
-    assert is_electric.tolist() == rated[PERCENTILE].isna().tolist() == [False, True, True, True, False, False]
+    assert is_electric.tolist() == rated[PERCENTILE].isna().tolist() == [False, *[True] * 4, False, False]
     assert rated["percentile_among_simulated"].equals(rated[PERCENTILE])
-    assert (rated["caution"] != "").tolist() == [False] * 4 + [True, False]
+    assert (rated["caution"] != "").tolist() == [False] * 6 + [True]
     assert rate({"floor_area_m2": [1000], "Heating (kWh)": 0.05 * usual})[PERCENTILE][0] < 1
 
 
@@ -316,6 +367,37 @@ def test_no_building_is_rated_by_a_fit_that_saw_any_of_its_years(town, rated_tow
     moved = (rated[[LOW, MIDDLE, HIGH]] - rated_town[[LOW, MIDDLE, HIGH]]).abs().max(axis="columns") > 0.011
     assert not moved[[0, 300]].any()
     assert moved.mean() > 0.5
+
+
+def test_measured_peers_rate_a_partly_electric_building_with_a_caution(rate):
+    usual = rate({"floor_area_m2": [1000], "Gas (kWh)": 100_000})[MIDDLE][0] * 1000 / 0.8
+    gas = usual * np.linspace(0.3, 1.5, 60)
+    rated = rate({"floor_area_m2": 1000 + np.arange(60) / 10, "Gas (kWh)": gas, "Electricity (kWh)": usual})
+    assert rated[PERCENTILE].notna().all()
+    assert (rated["caution"] != "").tolist() == rated["percentile_among_simulated"].isna().tolist()
+    assert (rated["caution"] != "").tolist() == [True] * 10 + [False] * 50
+
+
+def test_a_district_moves_its_buildings_benchmarks_but_no_building_its_own(monkeypatch):
+    monkeypatch.setattr(measured_peers, "FOLDS", 2)
+    random = np.random.default_rng(0)
+    facts = pd.DataFrame(random.random((600, 2)), columns=["latitude", "longitude"]).assign(
+        building=range(600), simulated_kwh_m2=100.0, floor_area_m2=3000.0, has_district_heat=False
+    )
+    facts[["function", "program", "property_type", "climate", "metered_year"]] = "same"
+    facts[["year_built", "storeys", "electricity_kwh_m2"]] = np.nan
+    usual = 100 + 40 * (facts["latitude"] > 0.5)
+    heat = usual * random.lognormal(0, 0.1, 600)
+    first, second = (
+        pd.concat(measured_peers.peer_heating(facts, given)).median(axis="columns").sort_index()
+        for given in (heat, heat.mask(facts["building"] == 0, 500))
+    )
+    assert abs(first - usual).mean() < abs(usual.median() - usual).mean() / 2
+    assert first[0] == second[0] and not first.equals(second)
+
+
+def test_an_ignored_column_is_not_found_by_its_name(rate):
+    assert rate({"area_m2": [1000], "Gas (kWh)": 125_000, "efficiency": 0.4}, ignore="efficiency")[RATED][0] == 100
 
 
 def test_many_years_of_few_buildings_are_no_peers(town, model):

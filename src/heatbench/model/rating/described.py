@@ -1,13 +1,15 @@
 """What a table of real buildings says of each, as the model's inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError, suggest
+from heatbench.base.files import PathLike
 from heatbench.building.catalog import DEFAULTS
 from heatbench.building.description import SITE_NAMES
 from heatbench.building.input_columns import FAULT, read_input, read_inputs
@@ -19,6 +21,7 @@ from heatbench.model.rating.property_types import program_of
 from heatbench.model.rating.sheet import Sheet
 from heatbench.model.surrogate.data.buildings import TEXT_INPUTS
 from heatbench.model.surrogate.data.domain import Domain
+from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.tables.geojson import has_footprints
 from heatbench.tables.names import name_key
 from heatbench.tables.reader import place, read_table
@@ -91,6 +94,30 @@ def described(sheet: Sheet, options: RatingOptions, domain: Domain) -> Descripti
     table = pd.DataFrame(inputs).dropna(axis="columns", how="all").assign(floor_area_m2=inputs["floor_area_m2"])
     area_m2 = stated_m2.fillna(table["floor_area_m2"])
     return Description(table, area_m2, types, has_program, years, sheet.source(given_year), has_family)
+
+
+def read_climates(
+    sheet: Sheet, inputs: pd.DataFrame, model: HeatingModel, weather_dirs: Sequence[PathLike], relative_to: Path
+) -> dict[str, Any]:
+    """What each climate of the table stands for. A model of one climate needs none named."""
+    from heatbench.weather.climate import load_climate
+
+    names = {name_key(name): name for name in model.climates}
+    if "climate" not in inputs:
+        if len(names) > 1:
+            raise sheet.unclear("the climate", "--climate a column, an EPW file, a station or a name")
+        if not names:
+            return {}
+        inputs["climate"] = next(iter(model.climates))
+    sheet.reject(inputs["climate"].isna(), "No climate is given.")
+    climates: dict[str, Any] = {}
+    for cell in inputs["climate"].dropna().unique():
+        try:
+            known = cell if cell in model.climates else names.get(name_key(cell))
+            climates[cell] = known or load_climate(cell, relative_to=relative_to, weather_dirs=weather_dirs)
+        except InputError as error:
+            sheet.reject(inputs["climate"] == cell, f"climate: {error} By name: {suggest(cell, model.climates)}")
+    return climates
 
 
 def _from_options(sheet: Sheet, options: RatingOptions, domain: Domain, text_inputs: set[str]) -> dict[str, pd.Series]:

@@ -1,17 +1,20 @@
 """A building's peers: simulated buildings that share what the table says of it, and vary in the rest.
 
-Predicting every peer of every building would be slow. So each input is varied alone, in a reference building of
-the same kind, and its effects on the root of heating are added up. Every spread here is our assumption.
+Every spread here is our assumption. The presets describe buildings as designed, and `Stock` how those in use differ.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr, ndtri
 from scipy.stats import qmc
 
 from heatbench.building.description import SMALLEST_FOOTPRINT_M2, Building
+from heatbench.model.rating.emulator import mean_share
 
 PEERS = 256
 
@@ -41,12 +44,18 @@ _SETPOINT_SPREAD_K = 1.5
 UNMODELLED_SPREAD = 0.15
 # For a model that knows nothing of envelopes or operation, in place of all the above.
 WHOLE_SPREAD = 0.4
+_HOT_WATER_SPREAD = 0.5
+_LOSS_SPREAD = 0.5
+
+_RENEWED_INPUTS = ("window_u_w_m2k", "roof_u_w_m2k")
+# The US presets' leakage is a design value. The DOE reference buildings keep these shares of it while their fans run.
+_LEAKAGE_WITH_FANS = {"us-office": 0.25, "hotel": 0.25, "hospital": 0.25, "us-commercial": 0.5, "school": 0.5}
+# Beyond the usual hot water, outside China: homes' larger draws and circulation loops, and hospitals' reheat and
+# sterilising. Both were set by Chicago's meters.
+FURTHER_HEAT_KWH_M2 = {"us-residential": 13.0, "hospital": 250.0}
 
 VARIED_INPUTS = ("heating_setpoint_c", "heating_setback_c", *_ENVELOPE_SPREADS, *_SPREADS)
-_DRAWS = ("quality", "unmodelled", "surrogate", "hot water", "losses", *VARIED_INPUTS)
-# The draws, in standard deviations, at which each input is tried.
-_PROBES = np.array([-2.5, -1.0, 1.0, 2.5])
-_REFERENCE_AREAS_M2 = np.array([128.0, 512.0, 2048.0, 8192.0, 32768.0, 131072.0])
+_DRAWS = ("quality", "unmodelled", "surrogate", "hot water", "losses", *VARIED_INPUTS, "renewal")
 
 
 @cache
@@ -58,55 +67,74 @@ def normal_draws() -> dict[str, np.ndarray]:
     return draws | {name: (draws["quality"] + draws[name]) / np.sqrt(2) for name in _ENVELOPE_SPREADS}
 
 
-def probe_draws() -> dict[str, np.ndarray]:
-    """Draws that move one input at a time, to each probe."""
-    return dict(zip(VARIED_INPUTS, np.kron(np.eye(len(VARIED_INPUTS)), _PROBES), strict=True))
+@dataclass(frozen=True)
+class Stock:
+    """How the buildings in use of one program and zone depart from the presets of the years that they were built."""
+
+    # Windows and roofs are replaced in time, so the peers' lie anywhere between those as built and this one's.
+    newest: Building
+    # The year's mean leakage over the preset's.
+    leakage_share: float
+
+    @classmethod
+    def of(cls, newest: Building, *, has_us_presets: bool) -> Self:
+        with_fans = _LEAKAGE_WITH_FANS.get(newest.function, 1) if has_us_presets else 1
+        return cls(newest, 1 - (1 - with_fans) * mean_share(newest.schedules.outdoor_air))
+
+    def factors(self, as_built: Mapping[str, np.ndarray]) -> dict[str, np.ndarray | float]:
+        renewal = ndtr(normal_draws()["renewal"])
+        renewed = {
+            name: (getattr(self.newest, name) / as_built[name]).clip(max=1) ** renewal for name in _RENEWED_INPUTS
+        }
+        return renewed | {"infiltration_l_s_m2": self.leakage_share}
 
 
-def effects(probe_heating_kwh_m2: np.ndarray) -> np.ndarray:
-    """What each input (rows) adds to the root of each peer's heating, from the heating of `probe_draws`' peers."""
-    own, *probed = np.sqrt(probe_heating_kwh_m2)
-    changes = np.reshape(probed, (len(VARIED_INPUTS), len(_PROBES))) - own
-    middle = len(_PROBES) // 2
-    return np.array(
-        [
-            np.interp(normal_draws()[name], np.insert(_PROBES, middle, 0), np.insert(change, middle, 0))
-            for name, change in zip(VARIED_INPUTS, changes, strict=True)
-        ]
-    )
+def peer_inputs(buildings: pd.DataFrame, is_known: pd.DataFrame, stock: Stock | None = None) -> dict[str, np.ndarray]:
+    """Each numeric input of each building's (rows) peers (columns). One that never varies has a single column.
 
+    `buildings` has every input, resolved. `is_known` says which of VARIED_INPUTS, and whether the envelope, were given.
+    An envelope that was given is taken as it is, whatever the `stock`.
+    """
+    draws, own, known = normal_draws(), as_columns(buildings.select_dtypes("number")), as_columns(is_known)
 
-def reference_area_m2(floor_area_m2: np.ndarray) -> np.ndarray:
-    return _REFERENCE_AREAS_M2[abs(np.log(floor_area_m2[:, None] / _REFERENCE_AREAS_M2)).argmin(axis=1)]
+    def unless_known(name: str, values: np.ndarray) -> np.ndarray:
+        return np.where(known[name], own[name], values.clip(*_limits(name)))
 
-
-def peers_of(building: Building, known: Collection[str], draws: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The inputs of the building, then of a peer for each draw. Those named in `known` keep the building's values."""
-    values = building.inputs()
-    varied = {name: values[name] * np.exp(spread * draws[name]) for name, spread in _SPREADS.items()}
+    varied = {name: own[name] * np.exp(spread * draws[name]) for name, spread in _SPREADS.items()}
     for name, spreads in _ENVELOPE_SPREADS.items():
-        varied[name] = values[name] * np.exp(spreads["envelope" not in known] * draws[name])
-    varied["storeys"] = _buildable_storeys(varied["storeys"], building.floor_area_m2)
-    setpoint_c = building.heating_setpoint_c + _SETPOINT_SPREAD_K * draws["heating_setpoint_c"]
-    lowest_c = building.heating_setback_c if "heating_setback_c" in known else None
-    varied["heating_setpoint_c"] = setpoint_c.clip(lowest_c, building.cooling_setpoint_c)
-    peers = values | {name: _within_limits(name, varied[name]) for name in varied if name not in known}
-    if "heating_setback_c" not in known:
-        # Half the peers set back as far as the program does; the others less, down to not at all.
-        share = np.minimum(2 * ndtr(draws["heating_setback_c"]), 1)
-        depth_k = building.heating_setpoint_c - building.heating_setback_c
-        peers["heating_setback_c"] = _within_limits("heating_setback_c", peers["heating_setpoint_c"] - share * depth_k)
-    count = len(draws["storeys"])
-    return {name: np.append(values[name], np.broadcast_to(peers[name], count)) for name in values}
+        varied[name] = own[name] * np.exp(np.where(known["envelope"], *spreads) * draws[name])
+    for name, factor in (stock.factors(own) if stock else {}).items():
+        varied[name] *= np.where(known["envelope"], 1, factor)
+    varied["storeys"] = varied["storeys"].round().clip(max=own["floor_area_m2"] // SMALLEST_FOOTPRINT_M2)
+    setpoint_c = own["heating_setpoint_c"] + _SETPOINT_SPREAD_K * draws["heating_setpoint_c"]
+    lowest_c = np.where(known["heating_setback_c"], own["heating_setback_c"], -np.inf)
+    varied["heating_setpoint_c"] = setpoint_c.clip(lowest_c, own["cooling_setpoint_c"])
+    peers = own | {name: unless_known(name, values) for name, values in varied.items()}
+    # Half the peers set back as far as the program does; the others less, down to not at all.
+    share = np.minimum(2 * ndtr(draws["heating_setback_c"]), 1)
+    depth_k = own["heating_setpoint_c"] - own["heating_setback_c"]
+    peers["heating_setback_c"] = unless_known("heating_setback_c", peers["heating_setpoint_c"] - share * depth_k)
+    return peers
 
 
-def _buildable_storeys(storeys: np.ndarray, floor_area_m2: float | np.ndarray) -> np.ndarray:
-    return np.clip(storeys.round(), 1, floor_area_m2 // SMALLEST_FOOTPRINT_M2)
+def as_columns(table: pd.DataFrame) -> dict[str, np.ndarray]:
+    return {str(name): column.to_numpy()[:, None] for name, column in table.items()}
 
 
-def _within_limits(name: str, values: np.ndarray) -> np.ndarray:
-    low, high = _limits(name)
-    return np.minimum(np.maximum(values, low), high)
+@dataclass(frozen=True)
+class Services:
+    """What the buildings' meters count besides space heating."""
+
+    hot_water_kwh_m2: pd.Series
+    # The heat that pipes and controls lose, for each unit that they bring to use.
+    loss_ratio: pd.Series
+
+    def at_the_meter(self, space_heating_kwh_m2: pd.DataFrame) -> pd.DataFrame:
+        """The heat that leaves the plant of each peer (columns) of each building (rows)."""
+        rows, draws = space_heating_kwh_m2.index, normal_draws()
+        hot_water = np.outer(self.hot_water_kwh_m2[rows], np.exp(_HOT_WATER_SPREAD * draws["hot water"]))
+        losses = np.outer(self.loss_ratio[rows], np.exp(_LOSS_SPREAD * draws["losses"]))
+        return (space_heating_kwh_m2 + hot_water) * (1 + losses)
 
 
 @cache

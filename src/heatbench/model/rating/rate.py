@@ -2,39 +2,39 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from heatbench.base.errors import InputError, suggest
+from heatbench.base.errors import InputError
 from heatbench.base.files import PathLike
-from heatbench.building.plant import hot_water_kwh_m2
 from heatbench.model.rating import measured_peers
-from heatbench.model.rating.comparison import BENCHMARK, BENCHMARK_COLUMNS, PERCENTILE, among_peers
-from heatbench.model.rating.described import Description, described
-from heatbench.model.rating.identity import building_numbers
-from heatbench.model.rating.measured import MeteredHeat, electricity_kwh_m2, read_meters, typical_year_factor
+from heatbench.model.rating.described import Description, described, read_climates
+from heatbench.model.rating.metered import MeteredHeat, electricity_kwh_m2, read_meters, services, typical_year_factor
 from heatbench.model.rating.options import RatingOptions
-from heatbench.model.rating.periods import metered_years, refuse_bills, year_column
+from heatbench.model.rating.outcome import (
+    BENCHMARK,
+    BENCHMARK_COLUMNS,
+    CAUTION,
+    MEASURED,
+    PEERS,
+    PERCENTILE,
+    RATED,
+    REASON,
+    SIMULATED,
+    SIMULATED_PERCENTILE,
+    among_peers,
+    summary,
+)
+from heatbench.model.rating.rows import building_numbers, coordinate_columns, metered_years, refuse_bills, year_column
 from heatbench.model.rating.screening import flag_electric_heating, reject_impossible
-from heatbench.model.rating.services import Services, services
 from heatbench.model.rating.sheet import Sheet
-from heatbench.model.rating.simulator import US_ZONES, USUAL_YEAR_BUILT, Simulator, distinct_rows
+from heatbench.model.rating.simulator import HOT_WATER, US_ZONES, USUAL_YEAR_BUILT, Simulator
 from heatbench.model.surrogate.heating_model import OUTSIDE, HeatingModel
+from heatbench.tables.columns import parse_numbers
 from heatbench.tables.names import name_key
 from heatbench.tables.reader import place
 
-RATED = "rated_heating_kwh_m2"
-SIMULATED_PERCENTILE = "percentile_among_simulated"
-PEERS, CAUTION, REASON = "peers", "caution", "not_rated"
-MEASURED, SIMULATED = "measured", "simulated"
 MOST_BUILDINGS = 1_000_000
-
-_SUSPECT_RATIO = 8
-# Added to heating before taking ratios, which mean nothing where it is near zero.
-_SOFTENING_KWH_M2 = 3.0
-_REASONS_SHOWN = 4
 
 
 def rate(
@@ -54,11 +54,14 @@ def rate(
         )
     sheet = Sheet(table, options.ignore or ())
     description = described(sheet, options, model.domain)
-    climates = _climates(sheet, description.inputs, model, weather_dirs, relative_to)
+    climates = read_climates(sheet, description.inputs, model, weather_dirs, relative_to)
     simulator = Simulator(model, level, climates)
     is_envelope_given = description.inputs.reindex(columns=["envelope"])["envelope"].notna()
-    inputs, hot_water = _resolved(sheet, simulator.localised(description.inputs, description.year_built), simulator)
-    buildings, area_m2 = inputs[sheet.reasons == ""], description.metered_area_m2
+    inputs = simulator.localised(description.inputs, description.year_built)
+    resolved = simulator.resolved(sheet, inputs)
+    if "envelope" in inputs and "envelope" in resolved:
+        inputs["envelope"] = resolved["envelope"].reindex(table.index).where(inputs["envelope"].notna())
+    buildings, area_m2 = inputs.loc[resolved.index], description.metered_area_m2
 
     gives_fuel = "fuel" in model.heating_basis
     readings = read_meters(sheet, options, area_m2, gives_fuel)
@@ -68,13 +71,15 @@ def rate(
     refuse_bills(sheet, area_m2)
     reject_impossible(sheet, readings, electricity)
     heat = heat.where(sheet.reasons == "")
-    _require_a_row(sheet)
+    sheet.require_a_row()
 
+    hot_water = resolved[HOT_WATER].reindex(table.index)
     served = services(sheet, options, readings, hot_water, simulator.zones_of(inputs).isin(US_ZONES), gives_fuel)
     own = simulator.predict(buildings)
-    simulated = _among_simulated(simulator, buildings, own, is_envelope_given, served, heat)
+    space_heating = simulator.peer_heating(buildings, resolved, own, is_envelope_given[buildings.index])
+    simulated = pd.concat(among_peers(served.at_the_meter(part), heat, level) for part in space_heating)
     own_benchmark = simulated[BENCHMARK].reindex(table.index).where(description.has_program)
-    caution = flag_electric_heating(sheet, readings, electricity, own_benchmark)
+    doubts = flag_electric_heating(sheet, readings, electricity, own_benchmark)
 
     facts = _facts(sheet, description, buildings, readings)
     facts = facts.assign(electricity_kwh_m2=electricity, simulated_kwh_m2=simulated[BENCHMARK])
@@ -82,7 +87,8 @@ def rate(
     is_measured = table.index.to_series().isin(measured.index)
     _reject_unknown_types(sheet, description, is_measured, simulator)
     if not description.has_program[heat.notna()].any():
-        _require_a_row(sheet)
+        sheet.require_a_row()
+    doubts.reject_among_simulated(sheet, is_measured)
     simulated = simulated.reindex(table.index).where(description.has_program, axis="index")
 
     is_rated = sheet.reasons == ""
@@ -92,33 +98,15 @@ def rate(
     added[PERCENTILE] = added[PERCENTILE].where(is_rated)
     texts = {
         PEERS: is_measured.map({True: MEASURED, False: SIMULATED}).where(has_peers),
-        "rated_as": simulator.kinds(buildings).where(description.has_program, description.property_type),
+        "rated_as": simulator.rated_as(buildings).where(description.has_program, description.property_type),
         OUTSIDE: own[OUTSIDE],
     }
-    added[SIMULATED_PERCENTILE] = simulated[PERCENTILE].where(is_rated)
+    added[SIMULATED_PERCENTILE] = simulated[PERCENTILE].where(is_rated & ~doubts.is_mostly_electric)
     for name, text in texts.items():
         added[name] = text.reindex(table.index).where(has_peers).fillna("").astype("str")
-    added[CAUTION], added[REASON] = caution.astype("str"), sheet.reasons.astype("str")
+    added[CAUTION], added[REASON] = doubts.cautions(sheet).astype("str"), sheet.reasons.astype("str")
     _note_envelopes(sheet, description, simulator, buildings, is_envelope_given, is_measured.any())
-    return added, [*sheet.account.lines(), *_outcome(added, simulated[BENCHMARK], level)]
-
-
-def _require_a_row(sheet: Sheet) -> None:
-    if (sheet.reasons != "").all():
-        where = place(sheet.table, sheet.table.index[0])
-        raise InputError(f"{where}: {sheet.reasons.iloc[0]} No other row can be rated either.")
-
-
-def _among_simulated(
-    simulator: Simulator,
-    buildings: pd.DataFrame,
-    own: pd.DataFrame,
-    is_envelope_given: pd.Series,
-    served: Services,
-    heat_kwh_m2: pd.Series,
-) -> pd.DataFrame:
-    parts = simulator.peer_heating(buildings, own, is_envelope_given[buildings.index])
-    return pd.concat(among_peers(served.at_the_meter(part), heat_kwh_m2, simulator.level) for part in parts)
+    return added, [*sheet.account.lines(), *summary(added, simulated[BENCHMARK], level)]
 
 
 def _facts(sheet: Sheet, description: Description, buildings: pd.DataFrame, readings: MeteredHeat) -> pd.DataFrame:
@@ -133,6 +121,7 @@ def _facts(sheet: Sheet, description: Description, buildings: pd.DataFrame, read
         year_built=description.year_built,
         has_district_heat=readings.rows_with(networks),
         metered_year=metered_years(sheet),
+        **{name: parse_numbers(sheet.table, column) for name, column in coordinate_columns(sheet).items()},
     )
 
 
@@ -148,6 +137,9 @@ def _among_measured(
     if parts:
         if column := year_column(sheet):
             sheet.account.use(column, "the metered year")
+        if measured_peers.is_located(facts):
+            for name, column in coordinate_columns(sheet).items():
+                sheet.account.use(column, name)
         return pd.concat(parts)
     if options.peers == MEASURED:
         raise InputError(
@@ -185,80 +177,3 @@ def _note_envelopes(
     if (column := description.year_column) and not (is_local.any() or description.has_family or has_measured_peers):
         del sheet.account.used[column]
         sheet.account.leave_out(column, "it counts with a family of envelopes, such as --envelope cold")
-
-
-def _climates(
-    sheet: Sheet, inputs: pd.DataFrame, model: HeatingModel, weather_dirs: Sequence[PathLike], relative_to: Path
-) -> dict[str, Any]:
-    """What each climate of the table stands for. A model of one climate needs none named."""
-    from heatbench.weather.climate import load_climate
-
-    names = {name_key(name): name for name in model.climates}
-    if "climate" not in inputs:
-        if len(names) > 1:
-            raise sheet.unclear("the climate", "--climate a column, an EPW file, a station or a name")
-        if not names:
-            return {}
-        inputs["climate"] = next(iter(model.climates))
-    sheet.reject(inputs["climate"].isna(), "No climate is given.")
-    climates: dict[str, Any] = {}
-    for cell in inputs["climate"].dropna().unique():
-        try:
-            known = cell if cell in model.climates else names.get(name_key(cell))
-            climates[cell] = known or load_climate(cell, relative_to=relative_to, weather_dirs=weather_dirs)
-        except InputError as error:
-            sheet.reject(inputs["climate"] == cell, f"climate: {error} By name: {suggest(cell, model.climates)}")
-    return climates
-
-
-def _resolved(sheet: Sheet, inputs: pd.DataFrame, simulator: Simulator) -> tuple[pd.DataFrame, pd.Series]:
-    """The inputs with each envelope named by its preset, and each row's hot water [kWh/m2].
-
-    Rows that describe no building are rejected.
-    """
-    if simulator.model.catalog is None:
-        sheet.reject(inputs["floor_area_m2"] <= 0, "The floor area is not above 0.")
-        for name in simulator.model.domain.required:
-            if name in inputs and name != "wwr":
-                sheet.reject(inputs[name].isna(), f"No {name} is given.")
-        return inputs, pd.Series(0.0, index=inputs.index)
-    _require_a_row(sheet)
-    readable = inputs[sheet.reasons == ""]
-    firsts, numbers = distinct_rows(readable)
-    outcomes: list[tuple[Any, ...]] = []
-    for row in firsts.to_dict("records"):
-        try:
-            building = simulator.resolve(row)
-            outcomes.append((None, building.envelope, hot_water_kwh_m2(building)))
-        except InputError as error:
-            outcomes.append((str(error), None, np.nan))
-    found = pd.DataFrame(outcomes, columns=["cause", "envelope", "hot_water"]).iloc[numbers]
-    found = found.set_axis(readable.index).reindex(inputs.index)
-    sheet.reject(found["cause"].notna(), found["cause"])
-    if "envelope" in inputs:
-        inputs = inputs.assign(envelope=found["envelope"].astype("str").where(inputs["envelope"].notna()))
-    return inputs, found["hot_water"].astype(float)
-
-
-def _outcome(added: pd.DataFrame, simulated_kwh_m2: pd.Series, level: float) -> list[str]:
-    rated = added[added[REASON] == ""]
-    lines = [f"Rated {len(rated):,} of {len(added):,} rows. A higher percentile means more heating."]
-    for peers, rows in rated.groupby(PEERS):
-        heat, benchmark, low, high = (rows[column] for column in (RATED, *BENCHMARK_COLUMNS))
-        lines.append(
-            f"Among {peers} peers, {len(rows):,}: median heating is {heat.median():.0f} kWh/m2 and the median "
-            f"benchmark {benchmark.median():.0f}. Of the {100 * level:g} % range, "
-            f"{100 * (heat < low).mean():.0f} % lie below and {100 * (heat > high).mean():.0f} % above."
-        )
-    ratio = ((added[RATED] + _SOFTENING_KWH_M2) / (simulated_kwh_m2 + _SOFTENING_KWH_M2)).median()
-    if ratio < 1 / _SUSPECT_RATIO or ratio > _SUSPECT_RATIO:
-        lines.append("Measured and simulated heating are far apart. Check the units and the climate.")
-    if cautioned := (rated[CAUTION] != "").sum():
-        lines.append(f"{cautioned:,} rated rows may be partly heated by electricity: see {CAUTION}.")
-    if outside := (rated.loc[rated[PEERS] == SIMULATED, OUTSIDE] != "").sum():
-        lines.append(f"{outside:,} rated rows are outside what the model was trained on: see {OUTSIDE}.")
-    reasons = added.loc[added[REASON] != "", REASON].value_counts()
-    lines += [f"Not rated, {count:,}: {reason}" for reason, count in reasons.head(_REASONS_SHOWN).items()]
-    if others := reasons.iloc[_REASONS_SHOWN:].sum():
-        lines.append(f"Not rated, {others:,} more: see {REASON}.")
-    return lines

@@ -1,8 +1,10 @@
 """Readings that are not a building's heating: above all, those of one that is heated through its electricity meter."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
-from heatbench.model.rating.measured import MeteredHeat
+from heatbench.model.rating.metered import MeteredHeat
 from heatbench.model.rating.sheet import Sheet
 
 # Our assumptions, as shares of the simulated benchmark. No plausible envelope gets down to the first.
@@ -13,6 +15,10 @@ _LEAST_NEED_KWH_M2 = 20
 _MOST_KWH_M2 = 3000
 
 _REMEDY = "Add its meter with --heating."
+_MOSTLY_ELECTRIC = (
+    f"Little fuel, and more electricity: probably heated by electricity in part, unlike simulated peers. {_REMEDY} "
+    "If fuel gives all its heat, --ignore the electricity."
+)
 _CAUTION = "It may be partly heated by electricity, which is not counted. A low percentile need not mean efficiency."
 
 
@@ -31,10 +37,26 @@ def reject_impossible(sheet: Sheet, readings: MeteredHeat, electricity_kwh_m2: p
     )
 
 
+@dataclass(frozen=True)
+class Doubts:
+    """Rows with little fuel, which may be partly heated by electricity."""
+
+    has_little_fuel: pd.Series
+    # Those of them that are known to use more electricity than heat.
+    is_mostly_electric: pd.Series
+
+    def reject_among_simulated(self, sheet: Sheet, has_measured_peers: pd.Series) -> None:
+        """Simulated peers get all their heat from fuel, and would flatter these. Measured ones are heated like them."""
+        sheet.reject(self.is_mostly_electric & ~has_measured_peers, _MOSTLY_ELECTRIC)
+
+    def cautions(self, sheet: Sheet) -> pd.Series:
+        return (self.has_little_fuel & (sheet.reasons == "")).map({True: _CAUTION, False: ""})
+
+
 def flag_electric_heating(
     sheet: Sheet, readings: MeteredHeat, electricity_kwh_m2: pd.Series, simulated_kwh_m2: pd.Series
-) -> pd.Series:
-    """Reject the rows whose fuel is too little to be their heating, and give a caution for the doubtful ones.
+) -> Doubts:
+    """Reject the rows whose fuel is too little to be their heating, and find the doubtful ones.
 
     A row with a meter of heat itself, of a heat pump or of electric heating is taken at its word.
     """
@@ -44,5 +66,5 @@ def flag_electric_heating(
         (share < _FAR_TOO_LITTLE) | ((share < _TOO_LITTLE) & (electricity_kwh_m2 > simulated_kwh_m2)),
         f"Too little fuel to heat it: probably heated by electricity, or else the unit is wrong. {_REMEDY}",
     )
-    is_doubtful = (share < _LITTLE) & ~(electricity_kwh_m2 < readings.heat_kwh_m2) & (sheet.reasons == "")
-    return is_doubtful.map({True: _CAUTION, False: ""})
+    has_little_fuel = (share < _LITTLE) & ~(electricity_kwh_m2 < readings.heat_kwh_m2)
+    return Doubts(has_little_fuel, has_little_fuel & electricity_kwh_m2.notna())

@@ -32,6 +32,11 @@ class Sheet:
             shown = self.table[column].astype("str").fillna("").str[:_LONGEST_VALUE_SHOWN]
             self.reject(rows, f"{column}: '" + shown + f"' {cause}")
 
+    def require_a_row(self) -> None:
+        if (self.reasons != "").all():
+            where = place(self.table, self.table.index[0])
+            raise InputError(f"{where}: {self.reasons.iloc[0]} No other row can be rated either.")
+
     def numbers(self, column: str) -> pd.Series:
         values = parse_numbers(self.table, column)
         unread = values.isna() & self.text(column).notna()
@@ -48,7 +53,8 @@ class Sheet:
     def source(self, given: object, *usual_names: str) -> str | None:
         """The column that `given` names, or with nothing given, the column with a usual name."""
         if given is None:
-            return find_column(self.table, *usual_names)
+            column = find_column(self.table, *usual_names)
+            return None if column in self.ignored else column
         return find_column(self.table, given) if isinstance(given, str) else None
 
     def number_or_column(self, given: object, option: str, *usual_names: str, lenient: bool = False) -> pd.Series:

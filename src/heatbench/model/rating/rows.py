@@ -1,13 +1,31 @@
-"""Telling a table of years from one of bills, in which each row would be rated as a building that needs little heat."""
+"""What each row of a table stands for: which building, where, and in which year. Bills are refused."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from heatbench.base.errors import InputError
 from heatbench.model.rating.sheet import Sheet
 from heatbench.tables.names import Vocabulary, name_key
 from heatbench.tables.reader import place
 
-_WORDS = Vocabulary(
+_IDENTITY_WORDS = Vocabulary(
+    {
+        "identity": "id, identifier, identification, uprn, bbl, bin, ref, reference, name, address, "
+        "编号, 编码, 代码, 名称, 地址",
+        "building": "building, bldg, property, site, premises, facility, asset, 建筑, 楼, 项目",
+        "": "number, no, nr, key, code",
+    }
+)
+# More rows than a building has years. A value that so many share names an owner, a district or a default.
+_MOST_ROWS = 30
+
+_COORDINATE_NAMES = {"latitude": ("latitude", "lat", "纬度"), "longitude": ("longitude", "lon", "long", "lng", "经度")}
+
+_PERIOD_WORDS = Vocabulary(
     {
         "month": "month, mon, quarter, qtr, week, 月份, 月, 年月, 季度",
         "time": "date, period, time, timestamp, day, 日期, 时间, 账期",
@@ -26,11 +44,48 @@ _DAYS_IN_A_YEAR = (330, 400)
 _REMEDY = "Give one row for each building, with its total for a whole year. If each row is one, give --ignore"
 
 
+def building_numbers(sheet: Sheet, facts: pd.DataFrame) -> pd.Series:
+    """A number for each row, shared by rows that have an ID, a name, an address, or all their `facts`, in common.
+
+    Taking two buildings for one costs little, while taking one for two would let it be its own peer. So any
+    match joins rows. The number follows from the facts, so neither meters nor other buildings move it to another fold.
+    """
+    fact_hashes = pd.util.hash_pandas_object(facts, index=False)
+    rows = groups = np.arange(len(facts))
+    for key in (*_identifying_columns(sheet), fact_hashes):
+        codes = pd.factorize(key)[0]
+        is_telling = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] <= _MOST_ROWS)
+        links = (groups[is_telling], len(rows) + codes[is_telling])
+        graph = coo_array((np.ones(is_telling.sum()), links), shape=(2 * len(rows), 2 * len(rows)))
+        joined = pd.factorize(connected_components(graph, directed=False)[1][groups])[0]
+        # Names and codes that cut across each other can chain a whole town together.
+        groups = np.where(np.bincount(joined)[joined] <= 4 * _MOST_ROWS, len(rows) + joined, groups)
+        groups = pd.factorize(groups)[0]
+    lowest = fact_hashes.groupby(groups).transform("min")
+    # Buildings with the same facts, such as the blocks of one estate, get different numbers.
+    twins = pd.Series(groups, index=facts.index).groupby(lowest).rank(method="dense")
+    return pd.util.hash_pandas_object(pd.DataFrame({"facts": lowest, "twin": twins}), index=False)
+
+
+def _identifying_columns(sheet: Sheet) -> Iterator[pd.Series]:
+    for column in sheet.table:
+        reading = _IDENTITY_WORDS.read(column)
+        is_identity = "identity" in reading.meanings or (reading.meanings and not reading.unknown)
+        if is_identity and column not in sheet.account.used:
+            yield sheet.text(column).str.casefold()
+
+
+def coordinate_columns(sheet: Sheet) -> dict[str, str]:
+    """The columns of latitude and longitude, if there are both."""
+    found = {name: column for name, names in _COORDINATE_NAMES.items() if (column := sheet.source(None, *names))}
+    return found if len(found) == len(_COORDINATE_NAMES) else {}
+
+
 def refuse_bills(sheet: Sheet, area_m2: pd.Series) -> None:
     """Stop if the rows are months or bills, and reject those whose dates span no year."""
     account = sheet.account
     free = [column for column in sheet.table if column not in account.used and column not in account.reasons]
-    readings = {column: _WORDS.read(column) for column in free if sheet.table[column].notna().any()}
+    readings = {column: _PERIOD_WORDS.read(column) for column in free if sheet.table[column].notna().any()}
     plain = {column: reading.meanings for column, reading in readings.items() if not reading.unknown}
     building = [area_m2, *(sheet.text(column) for column, meanings in plain.items() if meanings == {"building"})]
     for column, reading in readings.items():

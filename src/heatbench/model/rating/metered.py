@@ -1,4 +1,4 @@
-"""Meter readings, in any unit, as heat per m2 in the climate's typical year."""
+"""Meter readings, in any unit, as heat per m2 in the climate's typical year, and what that heat serves."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,9 @@ import pandas as pd
 
 from heatbench.base.errors import InputError
 from heatbench.building.meters import Meter, find_electricity, find_meters, read_meter
-from heatbench.building.plant import usual_efficiency
+from heatbench.building.plant import DISTRIBUTION_EFFICIENCY, usual_efficiency
 from heatbench.model.rating.options import RatingOptions
+from heatbench.model.rating.peers import Services
 from heatbench.model.rating.sheet import Sheet
 from heatbench.tables.columns import in_unit, parse_numbers, require_column
 from heatbench.tables.reader import place
@@ -87,6 +88,33 @@ def typical_year_factor(sheet: Sheet, options: RatingOptions, typical_hdd_k_d: p
     )
     sheet.account.assume(f"heating follows degree days, in {metered.count():,} rows")
     return factor.fillna(1.0)
+
+
+def services(
+    sheet: Sheet,
+    options: RatingOptions,
+    readings: MeteredHeat,
+    hot_water_kwh_m2: pd.Series,
+    is_outside_china: pd.Series,
+    model_gives_fuel: bool,
+) -> Services:
+    """A column of heat is taken as space heating in the rooms. A row with no reading counts as having every meter."""
+    has_none = ~readings.rows_with(readings.meters)
+    has_plant, has_hot_water = (pd.Series(False, index=has_none.index) for _ in range(2))
+    for meter in readings.meters:
+        rows = readings.rows_with([meter]) | has_none
+        if meter.carrier not in ("heat", "electric heat") and not model_gives_fuel:
+            has_plant |= rows
+        if meter.serves_whole_building:
+            # Chinese heat networks run only in winter, and serve no taps.
+            has_hot_water |= rows & is_outside_china if meter.carrier == "district heat" else rows
+    if options.hot_water is not None:
+        has_hot_water[:] = options.hot_water
+    elif (hot_water_kwh_m2[has_hot_water] > 0).any():
+        sheet.account.assume("the meters also count hot water (if not, give --no-hot-water)")
+    if has_plant.any():
+        sheet.account.assume(f"pipes and controls bring {DISTRIBUTION_EFFICIENCY} of the plant's heat to use")
+    return Services(hot_water_kwh_m2.where(has_hot_water, 0), has_plant * (1 / DISTRIBUTION_EFFICIENCY - 1))
 
 
 def _meters(sheet: Sheet, options: RatingOptions) -> list[Meter]:
