@@ -433,6 +433,12 @@ def test_the_command_keeps_the_users_cells_and_can_rate_its_own_output(model, tm
         benchmark(tmp_path / "a.csv", tmp_path / "a.csv")
 
 
+@pytest.mark.parametrize("options", [["--input", "level=0.5"], ["--input", "climate=Harbin", "--climate", "Beijing"]])
+def test_an_input_that_an_option_would_overwrite_is_refused(options):
+    result = CliRunner().invoke(app, ["a.csv", "-o", "b.csv", *options])
+    assert result.exit_code == 2 and "option of its own" in result.output
+
+
 def test_the_seattle_table_as_published(model, shared):
     table = read_table(shared("benchmarking/2016_Building_Energy_Benchmarking.csv"), as_text=True).head(8)
     rated = benchmark(table, model=model, climate="Chicago")

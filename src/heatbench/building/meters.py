@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
+from heatbench.base.keywords import as_list
 from heatbench.tables.account import TableAccount, listed
-from heatbench.tables.columns import parse_numbers
+from heatbench.tables.columns import parse_numbers, require_column
 from heatbench.tables.names import Vocabulary
 from heatbench.tables.reader import place
 from heatbench.tables.unit_symbols import KG_PER_LB, KWH_PER_BTU, KWH_PER_KCAL, M3_PER_US_GALLON, M_PER_FT, Symbol
-from heatbench.tables.units import Unit, read_heading
+from heatbench.tables.units import Unit, parse_unit, read_heading
 
 FUELS = ("gas", "oil", "propane", "coal", "wood", "fuel")
 CARRIERS = (*FUELS, "steam", "district heat", "heat pump", "electric heat")
@@ -79,10 +80,26 @@ class Meter:
         return self.carrier in (*FUELS, "steam", "district heat") and not is_submeter
 
 
+def given_unit(text: str | None) -> Unit | None:
+    """The unit that --heating-unit names, if it was given."""
+    unit = parse_unit(text) if text else None
+    if text and unit is None:
+        raise InputError(
+            f"--heating-unit: {text!r} names no unit of energy. "
+            "Give one such as kWh, GJ, MMBtu or therms, with /m2 or /ft2 for an intensity."
+        )
+    return unit
+
+
+def named_columns(table: pd.DataFrame, names: str | Sequence[str] | None) -> list[str]:
+    """The columns that --heating names, each once."""
+    return list(dict.fromkeys(require_column(table, name) for name in as_list(names)))
+
+
 def find_meters(table: pd.DataFrame, account: TableAccount, unit: Unit | None = None) -> list[Meter]:
     """The one column of heat, else a column for each fuel. `unit` is that of all, in place of their headings'."""
     found: dict[str, list[str]] = {}
-    for column in (column for column in table if column not in account.used and column not in account.reasons):
+    for column in account.free(table):
         if carrier := _metered_carrier(table, column, account, unit is not None):
             found.setdefault(carrier, []).append(column)
     if "heat" in found:

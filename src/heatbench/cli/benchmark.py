@@ -92,9 +92,11 @@ def benchmark(
         "heating_end": heating_end,
     }
     given: dict[str, Any] = {name: value for name, value in options.items() if value}
-    common: dict[str, Any] = {"model": model, "level": level, "weather_dirs": weather_dirs or ()}
-    given["hot_water"] = hot_water
-    result = benchmark(table, out, **(_pairs(inputs, "--input") | given | common))
+    given |= {"model": model, "level": level, "weather_dirs": weather_dirs or (), "hot_water": hot_water}
+    other_inputs = _pairs(inputs, "--input")
+    if repeated := sorted(other_inputs.keys() & {*given, "buildings", "out"}):
+        raise typer.BadParameter(f"{repeated[0]} is set by an option of its own. Give only that.", param_hint="--input")
+    result = benchmark(table, out, **given, **other_inputs)
     typer.echo("\n".join([*result.attrs["account"], f"Wrote {out}."]))
 
 

@@ -51,7 +51,7 @@ _MARGIN = 0.5
 
 
 def sample_like(building: Building) -> pd.DataFrame:
-    """Buildings of this one's program, from tight to leaky and from towers to sheds."""
+    """Plain boxes of this building's program, from tight to leaky and from towers to sheds."""
     names = [*_SAMPLED, "setpoint", "setback"]
     shares = dict(zip(names, qmc.Sobol(len(names), rng=0).random(SAMPLE_SIZE).T, strict=True))
     sample = pd.DataFrame({name: low * (high / low) ** shares[name] for name, (low, high) in _SAMPLED.items()})
@@ -62,6 +62,8 @@ def sample_like(building: Building) -> pd.DataFrame:
     cooling_c = np.maximum(building.cooling_setpoint_c, setpoint_c)
     return sample.assign(
         function=building.function,
+        shape="rectangle",
+        **dict.fromkeys(FACADE_WWR_NAMES, sample["wwr"]),
         storeys=storeys,
         floor_area_m2=footprint_m2 * storeys,
         aspect_ratio=building.aspect_ratio,

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
-from heatbench.building.meters import Meter, find_electricity, find_meters, read_meter
+from heatbench.base.keywords import as_list
+from heatbench.building.meters import Meter, find_electricity, find_meters, given_unit, named_columns, read_meter
 from heatbench.building.plant import DISTRIBUTION_EFFICIENCY, usual_efficiency
 from heatbench.model.rating.options import RatingOptions
 from heatbench.model.rating.peers import Services
 from heatbench.model.rating.sheet import Sheet
 from heatbench.tables.columns import in_unit, parse_numbers, require_column
 from heatbench.tables.reader import place
-from heatbench.tables.units import parse_unit, read_heading
+from heatbench.tables.units import read_heading
 
 _HIGHEST_EFFICIENCY = 8
 _EFFICIENCY_COLUMNS = ("plant_efficiency", "efficiency", "boiler efficiency", "heating efficiency", "cop", "scop")
@@ -36,8 +37,7 @@ class MeteredHeat:
 
 def read_meters(sheet: Sheet, options: RatingOptions, area_m2: pd.Series, model_gives_fuel: bool) -> MeteredHeat:
     meters = _meters(sheet, options)
-    given = options.efficiency
-    efficiencies = list(given) if isinstance(given, list | tuple) else [given]
+    efficiencies = as_list(options.efficiency) or [None]
     if len(efficiencies) not in (1, len(meters)):
         raise InputError(f"--efficiency: give it once, or once for each of {', '.join(m.column for m in meters)}.")
     parts = []
@@ -118,15 +118,8 @@ def services(
 
 
 def _meters(sheet: Sheet, options: RatingOptions) -> list[Meter]:
-    unit = parse_unit(options.heating_unit) if options.heating_unit else None
-    if options.heating_unit and unit is None:
-        raise InputError(
-            f"--heating-unit: {options.heating_unit!r} names no unit of energy. "
-            "Give one such as kWh, GJ, MMBtu or therms, with /m2 or /ft2 for an intensity."
-        )
-    if options.heating:
-        names = [options.heating] if isinstance(options.heating, str) else options.heating
-        columns = dict.fromkeys(require_column(sheet.table, name) for name in names)
+    unit = given_unit(options.heating_unit)
+    if columns := named_columns(sheet.table, options.heating):
         meters = [read_meter(sheet.table, column, sheet.account, unit) for column in columns]
     else:
         meters = find_meters(sheet.table, sheet.account, unit)

@@ -42,9 +42,9 @@ def summary(added: pd.DataFrame, simulated_kwh_m2: pd.Series, level: float) -> l
     if ratio < 1 / _SUSPECT_RATIO or ratio > _SUSPECT_RATIO:
         lines.append("Measured and simulated heating are far apart. Check the units and the climate.")
     if cautioned := (rated[CAUTION] != "").sum():
-        lines.append(f"{cautioned:,} rated rows may be partly heated by electricity: see {CAUTION}.")
+        lines.append(f"Rated, but perhaps partly heated by electricity, {cautioned:,}: see {CAUTION}.")
     if outside := (rated.loc[rated[PEERS] == SIMULATED, OUTSIDE] != "").sum():
-        lines.append(f"{outside:,} rated rows are outside what the model was trained on: see {OUTSIDE}.")
+        lines.append(f"Rated, but outside what the model was trained on, {outside:,}: see {OUTSIDE}.")
     reasons = added.loc[added[REASON] != "", REASON].value_counts()
     lines += [f"Not rated, {count:,}: {reason}" for reason, count in reasons.head(_REASONS_SHOWN).items()]
     if others := reasons.iloc[_REASONS_SHOWN:].sum():

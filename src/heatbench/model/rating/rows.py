@@ -83,8 +83,7 @@ def coordinate_columns(sheet: Sheet) -> dict[str, str]:
 
 def refuse_bills(sheet: Sheet, area_m2: pd.Series) -> None:
     """Stop if the rows are months or bills, and reject those whose dates span no year."""
-    account = sheet.account
-    free = [column for column in sheet.table if column not in account.used and column not in account.reasons]
+    free = sheet.account.free(sheet.table)
     readings = {column: _PERIOD_WORDS.read(column) for column in free if sheet.table[column].notna().any()}
     plain = {column: reading.meanings for column, reading in readings.items() if not reading.unknown}
     building = [area_m2, *(sheet.text(column) for column, meanings in plain.items() if meanings == {"building"})]
