@@ -24,7 +24,7 @@ def test_a_dry_run_lists_the_cases_and_writes_nothing(cli, tmp_path):
 
 
 def test_run_skips_the_fit_of_a_tiny_study_and_says_so(cli, tmp_path):
-    (tmp_path / "study.toml").write_text(STUDY)
+    (tmp_path / "study.toml").write_text(f'{STUDY}function = "residential"')
     done = cli("run", "study.toml", "-o", "out", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
     assert "Skipped the surrogates" in done.stdout

@@ -19,12 +19,12 @@ def study(names):
     return {
         "name": names["study"],
         "climates": {names["climate"]: CHICAGO},
-        "programs": {names["program"]: {"based_on": "office"}},
-        "envelopes": {names["envelope"]: {"based_on": "cold-1980"}},
+        "programs": {names["program"]: {"based_on": "residential"}},
+        "envelopes": {names["envelope"]: {"based_on": "severe-cold-2015"}},
         "factors": {
             "function": [names["program"], "residential"],
             "envelope": [names["envelope"], "cold-2015"],
-            "floor_area_m2": [100, 150, 250],
+            "floor_area_m2": [100, 130, 160],
         },
         "traces": {"days": 1, "buildings": {names["building"]: {"function": names["program"]}}},
         "stress": {

@@ -18,7 +18,8 @@ RELEASED = Path(__file__).parents[1] / "released" / "0.1.0.tar.xz"
 CHICAGO = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3"
 STRESS = {"seeds": 1, "history_days": 3, "recovery": "1h", "models": "persistence"}
 ROOMS = {"traces": {"days": 1}, "stress": STRESS | {"scenarios": {"kind": "stuck", "duration": "2h", "name": "Jammed"}}}
-ONE_CASE = {"climates": {"Here": CHICAGO}, "factors": {"floor_area_m2": 100}}
+HOME = {"function": "residential"}  # with small windows it takes one step an hour, and so the least time
+ONE_CASE = {"climates": {"Here": CHICAGO}, "factors": HOME | {"floor_area_m2": 100}}
 BUILDING = {"climate": "Here", "floor_area_m2": 150, "wwr": 0.3}
 BILL = {"start": "2021-01-01", "end": "2021-03-31", "heat_kwh": 30_000}
 SECRET = "alice-home"
@@ -107,7 +108,7 @@ def home(tmp_path_factory):
 def study(home, chicago_epw):
     return {
         "climates": {"Here": str(shutil.copy(chicago_epw, home / "here.epw"))},
-        "factors": {"storeys": 1, "floor_area_m2": [100, 140, 200, 280], "wwr": [0.1, 0.3, 0.5]},
+        "factors": HOME | {"storeys": 1, "floor_area_m2": [100, 140, 200, 280], "wwr": [0.1, 0.2, 0.3]},
     } | ROOMS
 
 

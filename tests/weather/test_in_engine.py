@@ -47,7 +47,7 @@ def test_sun_in_one_hour_heats_the_building_in_that_hour(chicago, hut_heating_kw
 
 def test_a_fourth_climate_is_the_only_one_simulated(chicago_epw, tmp_path):
     climates = {name: {"synthetic": name} for name in ("Harbin", "Beijing", "Shanghai")}
-    factors = {"floor_area_m2": 100}
+    factors = {"floor_area_m2": 100, "function": "residential"}
     before = heatbench.simulate({"climates": climates, "factors": factors}, tmp_path, jobs=1)
     four = {"Chicago": str(chicago_epw)} | climates
     after = heatbench.simulate({"climates": four, "factors": factors}, tmp_path, jobs=1)

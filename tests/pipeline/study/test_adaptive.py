@@ -13,7 +13,14 @@ from heatbench.tables.reader import read_table
 def study(weather, **design):
     return {
         "climates": {"Chicago": str(weather)},
-        "factors": {"storeys": [1], "floor_area_m2": {"min": 100, "max": 900}, "wwr": {"min": 0.05, "max": 0.8}},
+        # Homes with small windows take one step an hour, so their runs are the shortest.
+        "factors": {
+            "function": "residential",
+            "storeys": [1],
+            "floor_area_m2": {"min": 100, "max": 900},
+            "wwr": {"min": 0.05, "max": 0.3},
+            "wall_u_w_m2k": {"min": 0.2, "max": 0.6},
+        },
         "design": {"method": "adaptive", **design},
     }
 

@@ -18,11 +18,12 @@ from heatbench.weather.epw.reader import read_epw
 
 CHICAGO = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3"
 ODD_NAME = "=a,b;!c <script> ../x 芝加哥"
-STUDY = {"climates": {ODD_NAME: CHICAGO}, "factors": {"floor_area_m2": [100, 3000], "activity_w": [100, 200]}}
+HOME = {"function": "residential"}  # which takes one step an hour, and so the least time
+STUDY = {"climates": {ODD_NAME: CHICAGO}, "factors": HOME | {"floor_area_m2": [100, 3000], "activity_w": [100, 200]}}
 
 
 def small(**factors):
-    return {"climates": {"Chicago": CHICAGO}, "factors": {"floor_area_m2": 100} | factors}
+    return {"climates": {"Chicago": CHICAGO}, "factors": HOME | {"floor_area_m2": 100} | factors}
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +90,7 @@ def test_no_heat_is_supplied_out_of_season(tmp_path):
 
 
 def test_heating_includes_the_outdoor_air(tmp_path):
-    without, with_air = heatbench.simulate(small(outdoor_air_l_s_m2=[0, 2]), tmp_path)["heating_kwh_m2"]
+    without, with_air = heatbench.simulate(small(outdoor_air_l_s_m2=[0, 2]), tmp_path, jobs=1)["heating_kwh_m2"]
     assert with_air > without + 40
 
 
@@ -135,7 +136,7 @@ def test_the_generator_still_gives_the_shipped_corpora(tmp_path):
         make_case(row["climate"], resolve_building(row[list(INPUT_NAMES)].to_dict())) for _, row in rows.iterrows()
     ]
     study = {"climates": in_the_wheel, "simulation": {"fidelity": "reference"}}
-    again = Campaign.open(study).simulate_cases(cases, tmp_path)
+    again = Campaign.open(study, jobs=1).simulate_cases(cases, tmp_path)
     compared = ["weather_sha256", "heating_kwh_m2", "cooling_kwh_m2", "peak_heating_w_m2"]
     assert len(rows) == 2
     pd.testing.assert_frame_equal(again[compared], rows[compared], rtol=1e-3)

@@ -17,13 +17,15 @@ from hypothesis import strategies as st
 
 import heatbench
 
-CASES = 6
+CASES = 5
+# A home with small windows takes one step an hour, so its runs are the shortest.
 STUDY = """
 [climates]
 Chicago = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3"
 [factors]
+function = "residential"
 floor_area_m2 = 100
-wwr = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6]
+wwr = [0.1, 0.15, 0.2, 0.25, 0.3]
 """
 
 
@@ -36,7 +38,7 @@ def study(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def undisturbed(study):
-    heatbench.simulate(study, study.parent / "undisturbed")
+    heatbench.simulate(study, study.parent / "undisturbed", jobs=1)
     return study.parent / "undisturbed"
 
 
@@ -62,9 +64,9 @@ class Session:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.Popen(command, env=environment, text=True, start_new_session=True, **pipes)
 
-    def start(self, *arguments, study=None, **options):
+    def start(self, *arguments, study=None, jobs=2, **options):
         return self.python(
-            "-m", "heatbench", "simulate", study or self.study, "-o", self.out, "-j2", *arguments, **options
+            "-m", "heatbench", "simulate", study or self.study, "-o", self.out, f"-j{jobs}", *arguments, **options
         )
 
     def stored(self):
@@ -133,18 +135,18 @@ def test_worker_killed(session):
     wait_for(lambda: session.processes("LokyProcess"))[0].kill()
     output, errors = main.communicate()
     assert main.returncode == 0, errors
-    assert "6 simulated, 0 reused, 0 failed" in output
+    assert f"{CASES} simulated, 0 reused, 0 failed" in output
     session.assert_mends(finished)
 
 
 def test_hung_run_becomes_a_failed_row_and_the_others_go_on(session, tmp_path):
     limited = tmp_path / "limited.toml"
-    limited.write_text(f"{STUDY}[simulation]\ntime_limit_s = 20")
-    main = session.start(study=limited)
+    limited.write_text(f"{STUDY}[simulation]\ntime_limit_s = 10")
+    main = session.start(study=limited, jobs=1)
     session.engine().suspend()
     _, errors = main.communicate()
     assert main.returncode == 1
-    assert "time limit of 20 s" in errors
+    assert "time limit of 10 s" in errors
     (failed,) = heatbench.load_corpus(session.out).query("status == 'failed'").itertuples()
     assert pd.isna(failed.heating_kwh_m2)
     assert "time limit" in (session.out / failed.log).read_text()
@@ -166,7 +168,7 @@ def test_full_disk(session, undisturbed):
 
 
 def test_two_studies_on_one_folder(session):
-    first = session.start()
+    first = session.start(jobs=1)
     finished = wait_for(session.stored)
     first.send_signal(signal.SIGSTOP)
     with pytest.raises(heatbench.HeatbenchError, match="another heatbench is working in this folder"):
@@ -210,11 +212,11 @@ def test_dask_worker_lost(session, tmp_path):
         workers[0].kill()
         output, errors = main.communicate()
         assert main.returncode == 0, errors
-        assert "6 simulated, 0 reused, 0 failed" in output
+        assert f"{CASES} simulated, 0 reused, 0 failed" in output
 
         one_case = {
             "climates": {"Chicago": "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3"},
-            "factors": {"floor_area_m2": 100},
+            "factors": {"floor_area_m2": 100, "function": "residential"},
         }
         assert heatbench.simulate(one_case, tmp_path / "by client", scheduler=client)["status"].tolist() == ["ok"]
         for worker in workers:
