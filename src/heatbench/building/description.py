@@ -117,7 +117,8 @@ class Building(Program, Envelope):
     @property
     def content(self) -> str:
         """All that decides a simulation, without the names of the program and the envelope."""
-        return self.model_dump_json(exclude={"function", "envelope", *PLAIN_BOX.keys() - self.departures().keys()})
+        as_in_a_plain_box = PLAIN_BOX.keys() - self.departures().keys()
+        return self.model_dump_json(exclude={"function", "envelope", *as_in_a_plain_box})
 
     @property
     def is_plain_box(self) -> bool:

@@ -1,10 +1,10 @@
 """`heatbench forecast comfort`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from heatbench.cli.forecast_options import File, Folder
 from heatbench.cli.series_options import with_series_options
 
 app = typer.Typer()
@@ -17,8 +17,8 @@ def _condition(text: str) -> Any:
 @app.command()
 @with_series_options
 def comfort(
-    file: Annotated[Path, typer.Argument(help="Sensor readings: a file, or a folder with a file for each room.")],
-    out: Annotated[Path | None, typer.Option("-o", "--out", help="A folder for the tables and the page.")] = None,
+    file: File,
+    out: Folder = None,
     activity_met: Annotated[float, _condition("Metabolic rate.")] = 1.15,
     clothing_clo: Annotated[float, _condition("Clothing: 0.5 in summer, 1 in winter.")] = 0.82,
     air_speed_m_s: Annotated[float, _condition("Air speed in the room; the body's movement is added.")] = 0.1,

@@ -6,34 +6,20 @@ from typing import Annotated, Any
 import typer
 
 from heatbench.cli import comfort, schedule
+from heatbench.cli.forecast_options import File, Folder, Holidays, Now, Remember, SavedModel
 from heatbench.cli.series_options import with_series_options
 
 app = typer.Typer(help="Forecast, explain and audit a room from its sensor readings.", no_args_is_help=True)
 app.add_typer(comfort.app)
 app.add_typer(schedule.app)
 
-File = Annotated[Path, typer.Argument(help="Sensor readings: a file, or a folder with a file for each room.")]
-Folder = Annotated[Path | None, typer.Option("-o", "--out", help="A folder for the tables and the page.")]
 Horizon = Annotated[str, typer.Option(metavar="DURATION", help="How far ahead to forecast, up to 24h.")]
 FittedHorizon = Annotated[
     str | None, typer.Option(metavar="DURATION", help="How far ahead. Default: the model's, or 8h.")
 ]
-Holidays = Annotated[
-    str | None,
-    typer.Option("--holidays", "--country", metavar="CODE", help="Whose public holidays count, such as IT or DE-BY."),
-]
 Effort = Annotated[str, typer.Option(metavar="quick|standard|full", help="full searches the paper's whole grid.")]
 TrainShare = Annotated[float, typer.Option(help="The share of the readings to fit on.")]
 Seed = Annotated[int, typer.Option(help="Seed of the trees' samples.")]
-Now = Annotated[
-    str | None, typer.Option(metavar="TIME", help="The present: 2024-03-01 17:00, or now. Default: the last reading.")
-]
-Remember = Annotated[
-    bool,
-    typer.Option(
-        "--remember", help="Add the readings to the saved model's memory, so the next call needs only newer ones."
-    ),
-]
 Quiet = Annotated[bool, typer.Option("-q", "--quiet", help="Print only the result and what is wrong.")]
 
 _SITUATIONS_SHOWN = ["situation", "model", "mae_k", "bias_k", "coverage_90_pct"]
@@ -108,9 +94,7 @@ def fit(
 def predict(
     file: File,
     out: Annotated[Path | None, typer.Option("-o", "--out", help="CSV to write. By default, print.")] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="What `forecast fit` saved. By default, fit to FILE first.")
-    ] = None,
+    model: SavedModel = None,
     plan: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Times with the expected weather, HVAC state or set point.")
     ] = None,
@@ -160,9 +144,7 @@ def predict(
 def faults(
     file: File,
     out: Annotated[Path | None, typer.Option("-o", "--out", help="CSV to write. By default, only print.")] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="What `forecast fit` saved. By default, fit to FILE first.")
-    ] = None,
+    model: SavedModel = None,
     holidays: Holidays = None,
     now: Now = None,
     quiet: Quiet = False,

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from heatbench.cli.forecast_options import File, Holidays, Now, Remember, SavedModel
 from heatbench.cli.series_options import with_series_options
 
 app = typer.Typer()
@@ -13,7 +14,7 @@ app = typer.Typer()
 @app.command()
 @with_series_options
 def schedule(
-    file: Annotated[Path, typer.Argument(help="Sensor readings: a file, or a folder with a file for each room.")],
+    file: File,
     reach: Annotated[float, typer.Option(metavar="C", help="At least this warm if heated; this cool if cooled.")],
     by: Annotated[list[str], typer.Option(metavar="TIME", help="When use starts, such as 08:00. Repeatable.")],
     out: Annotated[Path | None, typer.Option("-o", "--out", help="CSV to write. It serves as a --plan.")] = None,
@@ -29,14 +30,10 @@ def schedule(
     weather: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A weather forecast. Default: as yesterday.")
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="What `forecast fit` saved. By default, fit to FILE first.")
-    ] = None,
-    holidays: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Whose public holidays count, such as IT or DE-BY.")
-    ] = None,
-    now: Annotated[str | None, typer.Option(metavar="TIME", help="Plan from here. Default: the last reading.")] = None,
-    remember: Annotated[bool, typer.Option("--remember", help="Add the readings to the saved model.")] = False,
+    model: SavedModel = None,
+    holidays: Holidays = None,
+    now: Now = None,
+    remember: Remember = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only what is wrong.")] = False,
     **series: Any,
 ) -> None:

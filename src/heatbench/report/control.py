@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from heatbench.base.figures import FULL_WIDTH_IN, GREY, MARKERS, label, panels
+from heatbench.base.results.corpus import synthetic_climates
 from heatbench.experiments.control.tables import CONTROL, SCORES_FILE, by_controller, in_scenarios
 from heatbench.experiments.stress.tables import scenario_names
 from heatbench.report.glossary import CONTROLLERS, GlossaryEntry, scenario_terms
@@ -47,7 +48,7 @@ def control_section(folder: Path) -> Section:
     has_oracle = (scores["kind"] == "oracle").any()
     saving = _SAVING if has_oracle else ""
     blocks: list[Block] = [Paragraph(f"{_METHOD} {_ORACLE}" if has_oracle else _METHOD)]
-    if synthetic := scores.loc[scores["synthetic_weather"], "climate"].unique().tolist():
+    if synthetic := synthetic_climates(scores):
         blocks.append(Notice(f"The weather of {listed(synthetic)} is synthetic."))
     blocks += [
         _trade_off_chart(by_case, styles),

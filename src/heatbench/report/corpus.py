@@ -66,7 +66,8 @@ def corpus_section(source: Corpus | pd.DataFrame, unit: HeatingUnit = KWH_M2) ->
 
 def _opening(corpus: pd.DataFrame, factors: Sequence[str]) -> str:
     quick = quick_count(corpus)
-    engine = listed(["EnergyPlus"] * (quick < len(corpus)) + ["heatbench's physics model"] * (quick > 0))
+    counts = {"EnergyPlus": len(corpus) - quick, "heatbench's physics model": quick}
+    engine = listed(name for name, count in counts.items() if count)
     varied = f", varying {listed(map(input_words, factors))}" if factors else ""
     return (
         f"This study simulated a year's heating of {counted(len(corpus), 'building')} with {engine}, in "

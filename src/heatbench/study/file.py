@@ -314,6 +314,6 @@ def _check_size(file: StudyFile, factors: Mapping[str, Factor], listed: Sequence
 
 
 def _case_count(file: StudyFile, factors: Mapping[str, Factor], listed: Sequence[ListedBuilding]) -> int:
-    counts = (factor.levels or 2 if isinstance(factor, Range) else len(factor) for factor in factors.values())
+    counts = ((factor.levels or 2) if isinstance(factor, Range) else len(factor) for factor in factors.values())
     settings = sum(len(row.climates) for row in listed) or len(file.climates)
     return file.design.runs or settings * prod(counts)

@@ -52,12 +52,15 @@ def to_floats(text: pd.Series, file_mark: DecimalMark, *, small: bool = False) -
     has_comma = text.str.contains(",", regex=False)
     doubtful = point & comma & (has_comma | text.str.contains(".", regex=False))
     shown = decimal_marks_shown(text) if doubtful.any() else set()
-    mark = file_mark if not shown else shown.pop() if len(shown) == 1 else "either"
+    mark: str = file_mark
+    if shown:
+        mark = shown.pop() if len(shown) == 1 else "either"
     if small:
-        comma_is_decimal, doubtful = comma & (has_comma | ~point), doubtful & False
+        comma_is_decimal, doubtful = comma & (has_comma | ~point), pd.Series(False, index=text.index)
     else:
         comma_is_decimal = comma if mark == "," else comma & ~point
-        doubtful &= has_comma if mark == "unstated" else mark == "either"
+        is_unsettled = has_comma if mark == "unstated" else mark == "either"
+        doubtful &= is_unsettled
     digits = text.str.replace(",", "")
     if comma_is_decimal.any():
         digits = digits.mask(comma_is_decimal, text.str.replace(".", "").str.replace(",", "."))

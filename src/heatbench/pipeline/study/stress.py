@@ -25,7 +25,7 @@ from heatbench.model.forecast.protocol import Settings
 from heatbench.pipeline.study.campaign import Campaign
 from heatbench.pipeline.study.traces import INDEX_FILE, TracePlan
 from heatbench.study.file import StudySource
-from heatbench.study.traces import Stress, Traces
+from heatbench.study.traces import Stress
 from heatbench.tables.writer import write_csv
 
 STRESS_FILES: list[PathLike] = [
@@ -70,7 +70,7 @@ class StressTest:
     def of(cls, campaign: Campaign, forecasters: ModelSources = ()) -> "StressTest":
         study = campaign.study
         table = study.file.stress or Stress()
-        holidays = (study.file.traces or Traces()).holidays
+        holidays = study.traces.holidays
         settings = Settings(pd.Timedelta(table.horizon), holidays, table.effort, study.file.seed % 2**31, threads=1)
         with placed(f"{study.place}stress.models: "):
             entrants(table.models, (), table.future_inputs, settings)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from heatbench.base.results.corpus import synthetic_climates
 from heatbench.experiments.stress.tables import (
     EVENT,
     OTHER_EVENTS,
@@ -102,8 +103,8 @@ def _method(scores: pd.DataFrame) -> str:
 
 
 def _weather_notice(scores: pd.DataFrame) -> list[Block]:
-    climates = scores.loc[scores["synthetic_weather"], "climate"].unique()
-    return [Notice(f"These rooms were simulated under synthetic weather in {listed(climates)}.")] * bool(len(climates))
+    climates = synthetic_climates(scores)
+    return [Notice(f"These rooms were simulated under synthetic weather in {listed(climates)}.")] if climates else []
 
 
 def _failures(errors_k: pd.DataFrame) -> pd.DataFrame:

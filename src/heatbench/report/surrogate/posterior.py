@@ -42,7 +42,8 @@ def posterior_blocks(fit: FitTables) -> list[Block]:
         model = fit.draws["model"].iloc[0]
         draws = fit.draws[fit.draws["model"] == model]
         terms = draws["term"].unique().tolist()
-        terms[_MOST_TERMS_DRAWN - 1 : -1] = []  # The last is the error's precision.
+        if len(terms) > _MOST_TERMS_DRAWN:
+            terms = [*terms[: _MOST_TERMS_DRAWN - 1], terms[-1]]  # The last is the error's precision.
         blocks.append(
             Chart(
                 fit.chart_name("trace-and-posterior"),

@@ -129,13 +129,15 @@ class UserModel:
             numbers = sorted(level for level in levels if not isinstance(level, str))
             extremes = {*numbers[:1], *numbers[-1:], *(level for level in levels if isinstance(level, str))}
             tried += [first | {name: level} for level in sorted(extremes - {first[name]}, key=str)]
+        first_climate, *other_climates = self.sited.values()
+        trials = [(first_climate, values) for values in tried]
         # Only fields can name what differs between the climates.
-        for sited in [*self.sited.values()][: None if self.study.targets else 1]:
-            for values in tried:
-                variant = Variant.of(values, self.study.targets, f"{self.study.place}factors.")
-                with placed(self.study.place):
-                    self.changes(variant).applied_to(sited.model)
-            tried = tried[:1]
+        if self.study.targets:
+            trials += [(sited, first) for sited in other_climates]
+        for sited, values in trials:
+            variant = Variant.of(values, self.study.targets, f"{self.study.place}factors.")
+            with placed(self.study.place):
+                self.changes(variant).applied_to(sited.model)
 
 
 def _edited_names(study: Study) -> set[str]:

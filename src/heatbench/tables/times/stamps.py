@@ -136,7 +136,8 @@ def _day(text: str, order: str) -> datetime | None:
             year, month, day = map(int, filter(None, match.groups()))
         elif match := _YEAR_LAST.fullmatch(text):
             year, month, day = (int(match[(1, 3, 4)[order.index(part)]]) for part in "ymd")
-            year += 0 if year > 99 else 2000 if year < 70 else 1900
+            if year < 100:
+                year += 2000 if year < 70 else 1900
         elif _MONTH_NAME.match(text):
             # The default's year is out of range, so a date without a year is not given one.
             year, month, day = parser.parse(text, default=datetime(4, 1, 1), ignoretz=True).timetuple()[:3]
