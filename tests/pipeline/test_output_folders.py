@@ -207,8 +207,10 @@ def test_a_stress_test_of_other_traces_is_left_off_until_it_is_run_again(tmp_pat
     heatbench.traces(longer, tmp_path, jobs=1)
     with pytest.raises(InputError, match=r"traces\.csv has changed.*heatbench stress"):
         heatbench.write_report(tmp_path)
-    heatbench.stress(longer, tmp_path, jobs=1)
-    assert "Long" in heatbench.write_report(tmp_path).read_text("utf-8")
+    heatbench.stress(longer | {"name": "Faults"}, tmp_path, jobs=1)
+    page = heatbench.write_report(tmp_path).read_text("utf-8")
+    assert "Long" in page
+    assert "<h1>Faults</h1>" in page
 
 
 def test_files_that_were_cut_short_are_rebuilt(folder, study):

@@ -88,3 +88,10 @@ def test_a_quantity_is_kept_on_one_line(tmp_path):
 )
 def test_numbers_have_three_digits(value, text):
     assert number(value) == text
+
+
+def test_a_page_cites_only_the_papers_that_it_mentions(tmp_path):
+    section = Section("Fit", [Paragraph("The heating paper's regression did <worse>.")])
+    html = write_page(tmp_path / "page.html", "Title", [section]).read_text(encoding="utf-8")
+    assert re.findall(r"doi:\S+\d", html) == ["doi:10.3390/buildings16101853"]
+    assert "<p>The heating paper&#39;s regression did &lt;worse&gt;.</p>" in html

@@ -34,7 +34,7 @@ def test_the_study_opens_with_what_was_simulated_and_recommends_the_model_that_p
     assert '<tr class="bold"><td>refined</td>' in page
     assert "recommended surrogate, refined" in page
     assert [page.count(f"<dt>{name}</dt>") for name in glossary.SURROGATES] == [1] * 5
-    assert page.count("doi:10.") == 2
+    assert page.count("doi:10.3390/buildings16101853") == 1
 
 
 def test_every_forecaster_is_in_the_glossary_and_has_a_look_of_its_own():

@@ -1,5 +1,6 @@
 """Named programs and envelopes, and the defaults that they give to a building."""
 
+import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from pydantic import field_validator
 
 from heatbench.base.errors import InputError, placed, suggest
 from heatbench.base.records import Record
-from heatbench.base.validation import read_toml, validated
+from heatbench.base.validation import validated
 from heatbench.building.description import (
     FACADE_WWR_NAMES,
     FACTOR_NAMES,
@@ -105,7 +106,7 @@ def _known_name(name: object, known: Iterable[str], place: str) -> str:
 def built_in_catalog() -> Catalog:
     catalog = Catalog()
     for path in sorted(DATA_FOLDER.glob("*.toml")):
-        catalog = catalog.extended(read_toml(path), f"{path}: ")
+        catalog = catalog.extended(tomllib.loads(path.read_text(encoding="utf-8")), f"{path}: ")
     return catalog
 
 

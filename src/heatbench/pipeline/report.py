@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,8 +63,7 @@ def report_folder(
         with progress("Reading the results"):
             corpus = corpus or _corpus_in(source)
             sections = _sections(source, target, corpus, stress, unit)
-        name = corpus.provenance["name"] if corpus and corpus.provenance else source.resolve().name
-        return write_page(target / REPORT_FILE, name, sections, "A heatbench report")
+        return write_page(target / REPORT_FILE, _title(source, corpus), sections, "A heatbench report")
 
 
 def folder_sections(folder: Path) -> list[Section]:
@@ -84,6 +83,16 @@ def left_off(folder: Path) -> dict[str, str]:
     if (folder / CONTROL_CSV).is_file() and (cause := why_stale(folder, "control") or _control_weather(folder)):
         notes["control"] = f"The controllers are left off the page: {cause}. Run `heatbench control` again."
     return notes
+
+
+def _title(folder: Path, corpus: Corpus | None) -> str:
+    """The study's name, or else the folder's."""
+    if corpus and corpus.provenance:
+        return str(corpus.provenance["name"])
+    for kind, scores in ((STRESS, stress_path(folder, "scores")), (CONTROL, folder / SCORES_FILE)):
+        with suppress(InputError, KeyError):  # it did not run, or its file is damaged
+            return str(kind.read_parquet(scores).attrs["name"])
+    return folder.resolve().name
 
 
 def _corpus_in(folder: Path) -> Corpus | None:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+# A page cites those that it mentions by these names.
 PAPERS = {
-    "The heating paper": (
+    "heating paper": (
         "Research on Heating Energy Benchmarks for Office Buildings Based on Bayesian Framework. "
         "Buildings 16(10), 1853, 2026. doi:10.3390/buildings16101853"
     ),
-    "The room-temperature paper": (
+    "room-temperature paper": (
         "Mao, Grammenos and Karagiannis. Data analysis and interpretable machine learning for HVAC predictive "
         "control. Science and Technology for the Built Environment 29(7), 698-718, 2023. "
         "doi:10.1080/23744731.2023.2239081"

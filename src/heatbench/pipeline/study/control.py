@@ -100,7 +100,8 @@ class ControlTest:
                     rows += self._record(jobs, outcomes, folder)
             scores = pd.DataFrame(rows).round({"energy_kwh_m2": 4, "discomfort_k_h": 3, "on_time_pct": 2, "run_h": 2})
             climates = self.campaign.climates
-            scores.attrs = {"weather_sha256": {name: climates[name].sha256 for name in scores["climate"].unique()}}
+            weather_sha256 = {name: climates[name].sha256 for name in scores["climate"].unique()}
+            scores.attrs = {"name": self.campaign.study.name, "weather_sha256": weather_sha256}
             CONTROL.write_parquet(folder / SCORES_FILE, scores)
             write_csv(scores, folder / CONTROL_CSV)
         scores.attrs = {"simulated": simulated}
