@@ -18,6 +18,7 @@ from heatbench.report.words import listed
 _FEATURES_DRAWN = 12
 _FEATURES_NAMED = 3
 _LEAST_MISS_EXPLAINED_K = 0.5  # the resolution of many room sensors
+_LEAST_EFFECT_DRAWN_K = 0.005
 _SPECTRA_DRAWN = 4
 _HIGHEST_CYCLES_PER_DAY = 6
 _MEASURES = {
@@ -49,7 +50,7 @@ def _quoted(feature: str) -> str:
 def _miss(forecast: LocalExplanation) -> str:
     """Whether the inputs led the forecast astray, or only failed to show what was coming."""
     error_k, effects_k = forecast.predicted_c - forecast.actual_c, forecast.table.set_index("feature")["shap_k"]
-    text = f"It was {forecast.predicted_c:.1f} °C and the room was at {forecast.actual_c:.1f} °C"
+    text = f"The forecast was {forecast.predicted_c:.1f} °C and the room was at {forecast.actual_c:.1f} °C"
     text += f", a miss of {abs(error_k):.1f} K."
     if abs(error_k) < _LEAST_MISS_EXPLAINED_K:
         return text
@@ -146,8 +147,12 @@ def _draw_spectra(figure: Figure, result: Explanation, unit: str) -> None:
 
 def _draw_local(figure: Figure, explanation: LocalExplanation) -> None:
     table = explanation.table
-    axes, top, rest = figure.subplots(), table.head(_FEATURES_DRAWN - 2), table.iloc[_FEATURES_DRAWN - 2 :]
-    names = [f"{feature_words(row.feature)} = {row.value:z.3g}".replace("= nan", "unknown") for row in top.itertuples()]
+    axes, top = figure.subplots(), table[table["shap_k"].abs() >= _LEAST_EFFECT_DRAWN_K].head(_FEATURES_DRAWN - 2)
+    rest = table.drop(top.index)
+    names = [
+        f"{feature_words(row.feature)} " + ("unknown" if pd.isna(row.value) else f"= {round(row.value, 2):z.3g}")
+        for row in top.itertuples()
+    ]
     names += [f"The other {len(rest)} inputs"] * (len(rest) > 0)
     places = -np.arange(len(names))
     for offset, column, name, colour in ((0.2, "shap_k", "SHAP", COLOURS[0]), (-0.2, "lime_k", "LIME", COLOURS[4])):
