@@ -88,5 +88,6 @@ nav:
       - Benchmarks: validation/benchmarking.md
       - Forecasts: validation/forecasts.md
       - Stress tests: validation/stress.md
+      - Alarms: validation/faults.md
       - Control: validation/control.md
       - Speed: validation/speed.md

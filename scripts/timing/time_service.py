@@ -6,6 +6,7 @@ Usage: python scripts/timing/time_service.py [ROOMS]
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ import pandas as pd
 from heatbench import forecast
 
 TIMES = pd.date_range("2024-01-08", periods=56 * 96, freq="15min")
-NEW_ROWS, ROUNDS = 4, 3
+NEW_ROWS, ROUNDS = 4, 4
 
 
 def invented_room(number: int) -> pd.DataFrame:
@@ -24,10 +25,11 @@ def invented_room(number: int) -> pd.DataFrame:
     return pd.DataFrame({"time": TIMES, "room": f"room {number}"} | columns)
 
 
-def timed(work: Callable[[], object]) -> float:
-    start = time.process_time()
+def timed(work: Callable[[], object]) -> np.ndarray:
+    """Wall time and CPU time [s]."""
+    start = np.array([time.perf_counter(), time.process_time()])
     work()
-    return time.process_time() - start
+    return np.array([time.perf_counter(), time.process_time()]) - start
 
 
 def main() -> None:
@@ -35,14 +37,15 @@ def main() -> None:
     readings = pd.concat(map(invented_room, range(count)), ignore_index=True)
     fitted_until = len(TIMES) - 24 - ROUNDS * NEW_ROWS
     model = forecast.fit(readings[readings["time"] < TIMES[fitted_until]], effort="quick")
+    print(f"{count} rooms. The first round replays their past.")
     for first in range(fitted_until, fitted_until + ROUNDS * NEW_ROWS, NEW_ROWS):
         new = readings[readings["time"].isin(TIMES[first : first + NEW_ROWS])]
-        calls = {
-            "predict": lambda new=new: model.predict(new, remember=True),
-            "predict with a plan": lambda new=new: model.predict(new, hvac_off_from="now"),
-            "schedule": lambda new=new: forecast.schedule(new, model=model, reach=20, by="23:45"),
+        times_s = {
+            "predict": timed(partial(model.predict, new, remember=True)),
+            "schedule": timed(partial(forecast.schedule, new, model=model, reach=20, by="08:00", until="13:00")),
         }
-        print(f"{count} rooms, CPU:", ", ".join(f"{name} {timed(call):.2f} s" for name, call in calls.items()))
+        times_s["both"] = times_s["predict"] + times_s["schedule"]
+        print(", ".join(f"{name} {wall_s:.2f} s (CPU {cpu_s:.2f})" for name, (wall_s, cpu_s) in times_s.items()))
 
 
 if __name__ == "__main__":

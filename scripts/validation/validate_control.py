@@ -14,13 +14,11 @@ import heatbench
 from heatbench.experiments.control.tables import by_controller
 from scripts.common.markdown_table import print_markdown
 
-HELD_OUT = {"Minneapolis": "USA_MN_Minneapolis-St.Paul.Intl.AP.726580_TMY3"}
+HELD_OUT = {"Newark": "USA_NJ_Newark.Intl.AP.725020_TMY3"}
 TUNING = {"Harbin": "CHN_Heilongjiang.Harbin.509530_CSWD", "Shanghai": "CHN_Shanghai.Shanghai.583620_CSWD"}
 TIMERS = [{"kind": "timer", "lead": lead} for lead in ("1h", "90min", "2h", "3h", "5h")]
 MARGINS = [{"kind": "adaptive", "margin": margin} for margin in ("0min", "10min", "20min", "30min")]
-SCENARIOS = [
-    {"kind": kind} for kind in ("cold_snap", "outage", "capacity_loss", "open_window", "hvac_off", "stuck", "drift")
-]
+SCENARIOS = [{"kind": kind} for kind in ("cold_snap", "outage", "capacity_loss", "open_window", "stuck")]
 HEADINGS = {
     "energy_kwh_m2": "Energy [kWh/m²]",
     "discomfort_k_h": "Discomfort [K h]",
