@@ -61,7 +61,7 @@ class _Search:
 
     def just_in_time(self, plan: np.ndarray) -> np.ndarray:
         """Off in each block, from the first on, that the later ones can make up for. It hugs the band's near edge."""
-        for block in self.blocks:
+        for block in self.blocks[self.blocks.any(axis=1)]:
             if self.scored((without := plan * ~block)[None])[1][0] >= 0:
                 plan = without
         return plan
