@@ -48,3 +48,18 @@ def test_high_gains_get_the_storeys_next_to_roof_and_ground():
 def test_a_wide_leaky_roof_gets_the_storeys_below_it():
     building = resolve_building(HOME | {"floor_area_m2": 500_000, "storeys": 10, "infiltration_l_s_m2": 4})
     assert [multiplier for _, multiplier in STANDARD.resolution(building).storeys] == [1, 4, 1, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "floating",
+    [{"heating_start": "11-15", "heating_end": "03-15"}, {"heating_setpoint_c": 12, "heating_setback_c": 12}],
+)
+def test_rooms_that_float_feel_a_smaller_roof(floating):
+    wide = HOME | {"floor_area_m2": 20_000, "storeys": 7}
+    assert len(STANDARD.resolution(resolve_building(wide)).storeys) == 3
+    assert len(STANDARD.resolution(resolve_building(wide | floating)).storeys) == 5
+
+
+def test_an_abrupt_start_with_a_high_loss_gets_the_steps_of_reference():
+    building = resolve_building(HOME | {"function": "school", "outdoor_air_l_s_m2": 5})
+    assert STANDARD.resolution(building).steps_per_hour == REFERENCE.resolution(building).steps_per_hour

@@ -34,6 +34,9 @@ _GAINS_DOMINATE_K = 20
 # The roof's loss over the rest. Under a wide or poor roof, heat rises to the top storey from several below it.
 _LARGE_ROOF_SHARE = 0.2
 _DOMINANT_ROOF_SHARE = 0.5
+# Rooms that no set point holds for weeks on end feel a smaller roof.
+_LARGE_ROOF_SHARE_WHEN_FLOATING = 0.08
+_WIDE_DEAD_BAND_K = 10
 _TALLEST_BAND_M = 150  # outdoor air is 1 K colder at its top than at its foot
 # Shade thins out with height, so a shaded building has more bands.
 _SHADED_BAND_STOREYS = 5
@@ -96,7 +99,9 @@ def _storeys_that_feel_the_roof(building: Building) -> int:
     roof_share = _roof_w_m2k(building) / _middle_storey_w_m2k(building)
     if roof_share > _DOMINANT_ROOF_SHARE:
         return 5
-    if roof_share > _LARGE_ROOF_SHARE:
+    dead_band_k = building.cooling_setpoint_c - building.heating_setpoint_c
+    floats = _has_heating_season(building) or dead_band_k > _WIDE_DEAD_BAND_K
+    if roof_share > (_LARGE_ROOF_SHARE_WHEN_FLOATING if floats else _LARGE_ROOF_SHARE):
         return 3
     return 2 if _free_warming_k(building) > _CORE_FLOATS_K else 1
 
@@ -104,18 +109,18 @@ def _storeys_that_feel_the_roof(building: Building) -> int:
 def _steps_per_hour(building: Building) -> int:
     """The engine's surfaces and air each see the other's last step, so every quick change costs accuracy."""
     loss_w_m2k, schedules = _loss_w_m2k(building), building.schedules
-    if loss_w_m2k > _EXTREME_LOSS_W_M2K:
-        return _REFERENCE_STEPS
-    if loss_w_m2k > _HIGH_LOSS_W_M2K:
-        return 4
-    cools_quickly = loss_w_m2k > _LOW_LOSS_W_M2K
     thermostat = _week(schedules.thermostat)
     has_setback = len(set(thermostat)) > 1 and (
         building.heating_setback_c < building.heating_setpoint_c
         or building.cooling_setback_c > building.cooling_setpoint_c
     )
     starts_abruptly = has_setback and max(b - a for a, b in pairwise(2 * thermostat)) > _STEEPEST_RAMP
-    if starts_abruptly or (building.heating_start, building.heating_end) != ("01-01", "12-31"):
+    if loss_w_m2k > _EXTREME_LOSS_W_M2K:
+        return _REFERENCE_STEPS
+    if loss_w_m2k > _HIGH_LOSS_W_M2K:
+        return _REFERENCE_STEPS if starts_abruptly else 4
+    cools_quickly = loss_w_m2k > _LOW_LOSS_W_M2K
+    if starts_abruptly or _has_heating_season(building):
         return 4 if cools_quickly else 3
     if _solar_aperture(building) > _SUNNY_M2K_W * loss_w_m2k:
         return 3
@@ -123,6 +128,10 @@ def _steps_per_hour(building: Building) -> int:
         return 3 if cools_quickly and _longest_setback_h(thermostat) > _NIGHT_H else 2
     steady_air = len(set(_week(schedules.outdoor_air))) == 1
     return 1 if steady_air and not cools_quickly and _free_warming_k(building) <= _GAINS_DOMINATE_K else 2
+
+
+def _has_heating_season(building: Building) -> bool:
+    return (building.heating_start, building.heating_end) != ("01-01", "12-31")
 
 
 def _longest_setback_h(thermostat: tuple[float, ...]) -> int:
