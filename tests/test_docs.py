@@ -1,5 +1,6 @@
 """The manual's examples run, its links resolve and its generated pages are current."""
 
+import json
 import re
 import runpy
 import shlex
@@ -65,6 +66,13 @@ def test_the_references_are_current():
     assert len(pages) == 3
     for path, text in pages.items():
         assert path.read_text(encoding="utf-8") == text, "run scripts/release/write_reference.py"
+
+
+def test_the_notebook_was_run_and_its_page_is_current():
+    cells = json.loads((ROOT / "docs" / "notebooks.ipynb").read_text(encoding="utf-8"))["cells"]
+    page = (ROOT / "docs" / "notebooks.md").read_text(encoding="utf-8")
+    assert all(cell["outputs"] for cell in cells if cell["cell_type"] == "code")
+    assert all("".join(cell["source"]) in page for cell in cells), "run scripts/release/run_notebook.py"
 
 
 def test_every_command_has_inputs_to_be_timed_on(monkeypatch):
