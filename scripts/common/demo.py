@@ -17,7 +17,7 @@ from heatbench.base.results.corpus import MONTHS, stored_weather_path
 
 HEATBENCH = [sys.executable, "-m", "heatbench"]
 BILLS_FILE, LOG_FILE = "demo-bills.csv", "demo-room.csv"
-BOILER_EFFICIENCY = 0.8
+BOILER_EFFICIENCY, HOT_WATER_KWH_M2 = 0.8, 4
 # Three weeks to learn from, ending on a Monday evening.
 LOG_ENDS = "2017-01-23 22:00"
 
@@ -27,9 +27,9 @@ def calibration_words(results: Path) -> list[str]:
     offices = load_corpus(results).query("climate == 'Beijing' and function == 'office' and floor_area_m2 > 1000")
     office = offices.sort_values(["floor_area_m2", "wwr"]).iloc[0]
     months = pd.period_range("2017-01", periods=12, freq="M")
-    heat_kwh = [office[f"heating_{month}_kwh_m2"] * office["floor_area_m2"] for month in MONTHS]
-    bills = pd.DataFrame({"start": months.start_time.date, "end": months.end_time.date, "gas_kwh": heat_kwh})
-    bills["gas_kwh"] = (bills["gas_kwh"] / BOILER_EFFICIENCY).round()
+    heat_kwh_m2 = pd.Series([office[f"heating_{month}_kwh_m2"] + HOT_WATER_KWH_M2 / 12 for month in MONTHS])
+    gas_kwh = (heat_kwh_m2 * office["floor_area_m2"] / BOILER_EFFICIENCY).round()
+    bills = pd.DataFrame({"start": months.start_time.date, "end": months.end_time.date, "gas_kwh": gas_kwh})
     bills.to_csv(results / BILLS_FILE, index=False)
     return [
         *("calibrate", str(results / BILLS_FILE), "-o", str(results / "calibration")),
@@ -45,7 +45,7 @@ def schedule_words(results: Path) -> list[str]:
     log[log["time"] <= LOG_ENDS].round({"outdoor_c": 1}).to_csv(results / LOG_FILE, index=False)
     return [
         *("forecast", "schedule", str(results / LOG_FILE), "-o", str(results / "schedule.csv")),
-        *("--reach", "20", "--by", "08:00"),
+        *("--reach", "19", "--by", "08:00"),
     ]
 
 
