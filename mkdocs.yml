@@ -4,7 +4,7 @@ use_directory_urls: false  # so that the built pages also open from disk
 theme:
   name: material
   font: false  # no request to a font service
-  features: [content.code.copy, navigation.footer]
+  features: [content.code.copy, navigation.footer, toc.integrate]
 
 markdown_extensions:
   - pymdownx.highlight

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 
 import heatbench
@@ -71,18 +71,17 @@ def district_figure() -> Figure:
     return drawn(chart.draw, (FULL_WIDTH_IN, 3.9))
 
 
-def save_small(png: bytes, name: str) -> None:
-    """A palette of 256 colours makes the file about a third as large."""
-    Image.open(io.BytesIO(png)).convert("RGB").quantize(256, dither=Image.Dither.NONE).save(
-        IMAGES / f"{name}.png", optimize=True
-    )
+def save_small(png: bytes, name: str, frame_px: int = 0) -> None:
+    """A palette of 256 colours makes the file much smaller."""
+    picture = ImageOps.expand(Image.open(io.BytesIO(png)).convert("RGB"), frame_px, GREY)
+    picture.quantize(256, dither=Image.Dither.NONE).save(IMAGES / f"{name}.png", optimize=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("results", type=Path)
     results = parser.parse_args().results
-    save_small(report_picture(results), "report")
+    save_small(report_picture(results), "report", frame_px=2)
     save_small(calibration_figure(results)._repr_png_(), "calibration")
     save_small(forecast_figure(results)._repr_png_(), "forecast")
     save_small(district_figure()._repr_png_(), "district")
