@@ -180,7 +180,7 @@ class Inputs:
         return [Call(f"{days} days at 10 min", self._room(days), out=OUT_CSV) for days in (21, 365)]
 
     def forecast_schedule(self) -> list[Call]:
-        need = {"reach": 21, "by": "08:00", "until": "17:00", "out": OUT_CSV}
+        need = {"reach": 19, "by": "08:00", "until": "17:00", "out": OUT_CSV}
         tariff = self._csv("tariff", pd.DataFrame({"time": ["00:00", "06:00"], "price": [0.08, 0.3]}))
         return [
             Call("a saved model, 21 days", self._room(21), model=self._copy("forecast fit", SMALL), **need),
