@@ -15,6 +15,7 @@ import pandas as pd
 from heatbench.model.control.hours import Use
 from heatbench.model.control.schedule import Request, schedule_room
 from heatbench.model.forecast.periods import before, rows, split_time
+from heatbench.model.forecast.planned.kept import Replays
 from heatbench.model.forecast.protocol import Settings
 from heatbench.model.forecast.registry import make_forecaster
 from heatbench.model.forecast.series import Room, read_room
@@ -39,11 +40,12 @@ def warm_ups(room: Room, after: pd.Timestamp) -> list[tuple[int, int]]:
 def minutes_early(room: Room) -> pd.DataFrame:
     cut, times, results = split_time(room, TRAIN_SHARE), room.readings.index, []
     fitted = make_forecaster("direct-planned", Settings(pd.Timedelta("24h"))).fit([before(room, cut)])
+    replays = Replays()
     for asked, start in warm_ups(room, cut):
         past, by = rows(room, None, asked + 1), times[start] + WARM_UP
         request = Request(room.readings["room_c"][by], None, 0.9, "heating", None)
         summary = schedule_room(
-            past, fitted.outlook(past), [Use(by.tz_localize(None), None, goes_on=True)], request, None
+            past, fitted.outlook(past, replays=replays), [Use(by.tz_localize(None), None, goes_on=True)], request, None
         ).summary
         early_min = (times[start] - pd.Timestamp(summary["start"] or by)) / pd.Timedelta("1min")
         results.append({"early_min": early_min, "reached": summary["reached"]})

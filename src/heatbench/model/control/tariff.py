@@ -42,6 +42,8 @@ class Tariff:
         if clock.notna().any() and not find_column(table, "date", "day"):
             time_columns = [start or table.columns[0]]
             _check_daily(table, time_columns[0], clock, end)
+            if end:
+                columns.use(end, "end")
         else:
             starts = timed(table.drop(columns=end or []), SeriesOptions(day_first=day_first))
             table, time_columns = starts.table, starts.time_columns

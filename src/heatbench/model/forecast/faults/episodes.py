@@ -99,7 +99,7 @@ def _plant_or_window(line: Timeline, balance: FilteredBalance, signs: Signs, fir
         return Episode("open_window", start, min(last, checks[-1] + line.steps(1)), first, evidence)
     lost_share = float(np.nanmedian(signs.lost_share[checks]).clip(0, 1))
     kind = "failed_plant" if lost_share > FAILED_ABOVE else "weak_plant"
-    return Episode(kind, start, last, first, f"the HVAC has about {1 - lost_share:.0%} of its usual effect")
+    return Episode(kind, start, last, first, f"the HVAC has about {100 * (1 - lost_share):.0f} % of its usual effect")
 
 
 def _share_of_a_dead_plant(line: Timeline, balance: FilteredBalance, start: int, end: int) -> float:
