@@ -4,7 +4,8 @@
 
 METERS holds buildings.csv, bedford_YEAR.csv and each building's bN_YEAR.csv. Results are kept in OUT, so the script
 resumes; delete *.heatbench.csv there after a change to the model. With --within-2018, the first quarter is scored on
-the rest of that year, and 2019 is never read: use that to choose defaults.
+the rest of that year, and 2019 is never read: use that to choose defaults. With --seeds N, every Nth building is
+also fitted with a second seed.
 """
 
 import argparse
@@ -19,6 +20,8 @@ from heatbench.weather.measured.reader import read_measured
 
 LATITUDE, LONGITUDE = 52.23, -0.46
 CASES = ("daily", "bills", "quarter")
+POINTS = ["middle", "low", "high"]
+MEASURES = {"walls": {"wall_u_w_m2k": 0.2}, "sealing": {"infiltration_l_s_m2": {"multiply": 0.5}}}
 
 
 def hours_of(folder: Path, name: str, years: list[int]) -> pd.DataFrame:
@@ -53,6 +56,23 @@ def scores(actual: pd.Series, expected: pd.Series) -> dict[str, float]:
     }
 
 
+def estimates(fitted: heatbench.Calibration, months: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """The middle and the ends of each input, each month of the baseline, and two savings."""
+    savings = heatbench.retrofit(fitted, measures=MEASURES, seed=seed)
+    tables = {
+        "inputs": fitted.inputs[["median", "low", "high"]],
+        "baseline": months[["expected_kwh", "expected_low_kwh", "expected_high_kwh"]],
+        "savings": savings[["saving_kwh", "saving_low_kwh", "saving_high_kwh"]],
+    }
+    return pd.concat({name: table.set_axis(POINTS, axis="columns") for name, table in tables.items()}, names=["of"])
+
+
+def seed_gaps(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Between two seeds' estimates, as shares of the interval. An input that sits at its limit has no interval."""
+    widths = ((first["high"] - first["low"]) + (second["high"] - second["low"])) / 2
+    return (first - second).abs().div(widths, axis="index").dropna().reset_index(level="of")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("meters", type=Path)
@@ -60,6 +80,7 @@ def main() -> None:
     parser.add_argument("--opendsm", help="a Python interpreter that has opendsm")
     parser.add_argument("--cases", nargs="*", choices=CASES, default=CASES)
     parser.add_argument("--within-2018", action="store_true")
+    parser.add_argument("--seeds", type=int, metavar="N")
     options = parser.parse_args()
     years, cases = ([2018], ["quarter"]) if options.within_2018 else ([2018, 2019], options.cases)
     scored = slice("2018-04", "2018-12") if options.within_2018 else slice("2019-01", "2019-12")
@@ -81,18 +102,25 @@ def main() -> None:
             days.to_csv(out / f"{name}.days.csv", index_label="time")
         subprocess.run([options.opendsm, Path(__file__).with_name("opendsm_peer.py"), out], check=True)
 
+    def predicted(name: str, meter: pd.DataFrame, seed: int) -> tuple[heatbench.Calibration, pd.DataFrame]:
+        area_m2, storeys, _ = buildings.loc[name]
+        fitted = heatbench.calibrate(meter, climate=first_year, floor_area_m2=area_m2, storeys=int(storeys), seed=seed)
+        return fitted, heatbench.baseline(fitted, climate=weather, by="month", start=f"{scored.start}-01", seed=seed)
+
     rows = []
-    for name, (area_m2, storeys, _) in buildings.iterrows():
+    for number, name in enumerate(buildings.index):
         actual = days_kwh[name][scored].resample("MS").sum()
         if (peer := out / f"{name}.opendsm.csv").is_file():
             expected = pd.read_csv(peer, index_col=0, parse_dates=True)["predicted"].resample("MS").sum()
-            rows.append({"case": "daily", "model": "OpenDSM"} | scores(actual, expected))
+            rows.append({"case": "daily", "model": "OpenDSM", "building": name} | scores(actual, expected))
         for case in cases:
             meter, kept = readings(days_kwh[name]["2018"], case), out / f"{name}.{case}.heatbench.csv"
             if not kept.is_file():
-                fitted = heatbench.calibrate(meter, climate=first_year, floor_area_m2=area_m2, storeys=int(storeys))
-                months = heatbench.baseline(fitted, climate=weather, by="month", start=f"{scored.start}-01")
-                months.assign(**fitted.summary[["r_hat", "likely_unit"]].iloc[0]).to_csv(kept, index=False)
+                fitted, months = predicted(name, meter, 0)
+                if options.seeds and number % options.seeds == 0 and case != "quarter":
+                    gaps = seed_gaps(estimates(fitted, months, 0), estimates(*predicted(name, meter, 1), 1))
+                    gaps.to_csv(out / f"{name}.{case}.seeds.csv", index=False)
+                months.assign(**fitted.summary[["r_hat", "likely_unit", "nmbe_pct"]].iloc[0]).to_csv(kept, index=False)
             months = pd.read_csv(kept, index_col=0, parse_dates=True)
             held = actual.between(months["expected_low_kwh"], months["expected_high_kwh"])
             own = {
@@ -120,6 +148,9 @@ def main() -> None:
         .round(2)
         .to_string()
     )
+    if paths := sorted(out.glob("*.seeds.csv")):
+        print(f"The largest gap between two seeds in {len(paths)} fits, as a share of the interval:")
+        print(pd.concat(map(pd.read_csv, paths)).groupby("of").max().round(3).to_string())
 
 
 if __name__ == "__main__":

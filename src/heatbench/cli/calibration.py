@@ -60,6 +60,9 @@ def calibrate(
     buildings: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Inputs, with a row for each building.")
     ] = None,
+    include: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Your own programs and envelopes, as a study includes.")
+    ] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     weather_dirs: WeatherDirs = None,
@@ -90,6 +93,7 @@ def calibrate(
         timezone=timezone,
         holidays=holidays,
         buildings=buildings,
+        include=include,
         heating=heating,
         heating_unit=heating_unit,
         ignore=ignore or (),

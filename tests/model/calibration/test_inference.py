@@ -11,7 +11,7 @@ from heatbench.model.calibration.priors import prior_of
 
 def test_the_sampler_finds_a_curved_posterior_that_a_grid_gives():
     def misfits(points):
-        return (np.exp(0.5 * points).sum(axis=1, keepdims=True) - 3) / 0.15
+        return (np.exp(0.5 * points).sum(axis=1, keepdims=True) - 3) / 0.05
 
     draws = sample(misfits, laplace(misfits, np.zeros((1, 2))), 300, 1000, np.random.default_rng(0)).reshape(-1, 2)
     grid = np.stack(np.meshgrid(*[np.linspace(-5, 5, 400)] * 2), axis=-1).reshape(-1, 2)
@@ -23,10 +23,10 @@ def test_the_sampler_finds_a_curved_posterior_that_a_grid_gives():
 
 def test_the_size_of_daily_noise_is_found_and_a_spike_is_set_aside():
     residuals, each_day = np.random.default_rng(0).normal(0, 0.3, 200), sparse.eye_array(200, format="csr")
-    fitted = Discrepancy.usual(typical_weather=False).fitted(each_day, residuals, np.zeros((200, 200)))
+    fitted = Discrepancy.usual(typical_weather=False).fitted(np.arange(200), each_day, residuals, np.zeros((200, 200)))
     assert fitted.sizes["daily"] == pytest.approx(0.3, rel=0.15)
     residuals[50] = 5
-    assert np.argmax(outlier_variances(residuals, fitted.of_readings(each_day))) == 50
+    assert np.argmax(outlier_variances(residuals, fitted.of_readings(np.arange(200), each_day))) == 50
 
 
 def test_a_stated_value_narrows_its_prior_and_a_range_sets_it():

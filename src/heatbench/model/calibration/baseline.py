@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from heatbench.model.calibration.forward import metered_kwh_m2, space_heating_kwh_m2
-from heatbench.model.calibration.inference.discrepancy import scale_of
+from heatbench.model.calibration.inference.discrepancy import CALENDAR_PARTS, LEVEL_PARTS, scale_of
 from heatbench.model.calibration.inference.season import Season, warmest_day_of
 from heatbench.model.calibration.posterior import Posterior
 from heatbench.weather.period import WeatherPeriod
@@ -47,16 +47,16 @@ def outlook(posterior: Posterior, weather: WeatherPeriod, seed: int = 0) -> Expe
     physics = metered_kwh_m2(heating_kwh_m2, is_on, posterior.inputs, days) * posterior.meter_per_kwh_m2
     scale = scale_of(physics.mean(axis=0), posterior.daily_mean)
 
-    # Each draw's residuals say what its error is in the same season and on the same weekday.
+    # Each draw's residuals say where its level has drifted to, and what its error is on like days.
     discrepancy, scaled_summing = posterior.discrepancy, readings.summing() * posterior.scale
-    lasting = discrepancy.only("weekday", "seasonal") if posterior.is_at_home(weather) else discrepancy.only("weekday")
-    root = linalg.cholesky(discrepancy.of_readings(scaled_summing) + np.diag(posterior.outlier_variances), lower=True)
+    lasting = discrepancy.only(*CALENDAR_PARTS, *(LEVEL_PARTS if posterior.is_at_home(weather) else ()))
+    covariance = discrepancy.of_readings(readings.days, scaled_summing) + np.diag(posterior.outlier_variances)
+    root = linalg.cholesky(covariance, lower=True)
     shared = linalg.solve_triangular(root, scaled_summing @ lasting.between(readings.days, days.numbers), lower=True)
     residuals = linalg.solve_triangular(root, (readings.kwh - posterior.fitted).T, lower=True)
     means = physics + scale * (residuals.T @ shared)
 
-    own = discrepancy.only("daily", "spell", "weekday", "seasonal").with_changes_of_use()
-    left = linalg.cholesky(own.between(days.numbers, days.numbers) - shared.T @ shared)
+    left = linalg.cholesky(discrepancy.in_other_days().between(days.numbers, days.numbers) - shared.T @ shared)
     count = _ERRORS_PER_DRAW * len(means)
     errors = random.standard_normal((count, len(scale))) @ left * random.lognormal(0, _LOG_SIZE_SD, (count, 1))
     return ExpectedUse(means.mean(axis=0).clip(min=0), np.tile(means, (_ERRORS_PER_DRAW, 1)) + scale * errors)

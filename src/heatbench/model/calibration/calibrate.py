@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
+from heatbench.building.catalog import Catalog
+from heatbench.model.calibration.explanations import Explanations
 from heatbench.model.calibration.forward import Days, in_season
-from heatbench.model.calibration.inference.fit import Inference, PhysicsRuns
-from heatbench.model.calibration.meters import plausibility
+from heatbench.model.calibration.inference.fit import Inference
 from heatbench.model.calibration.meters.cleaning import Zeros, given_readings, usable_readings
 from heatbench.model.calibration.meters.readings import Readings, as_dates
 from heatbench.model.calibration.meters.table import MeteredBuilding
@@ -26,8 +27,6 @@ LARGEST_R_HAT, FEWEST_EFFECTIVE_DRAWS, LARGEST_EMULATOR_ERROR = 1.05, 400, 1.0
 
 _FEWEST_DAYS = 28
 _MOST_READINGS = 1100  # the cost of the error's covariance grows as the cube
-_GEOMETRY = ("floor_area_m2", "storeys")
-_AREA_LIMITS_M2 = (20, 1_000_000)
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class SharedSettings:
     zeros: Zeros = "auto"
     unit_is_stated: bool = False
     seed: int = 0
+    catalog: Catalog | None = None
 
 
 def weather_on(climate: Weather | WeatherPeriod, first: pd.Timestamp, last: pd.Timestamp) -> WeatherPeriod:
@@ -56,50 +56,12 @@ def days_of(readings: Readings, climate: Weather | WeatherPeriod, holidays: str 
     return Days(weather, holidays, weather.monthly_mean_c)
 
 
-def calibrate_building(metered: MeteredBuilding, conditions: SharedSettings) -> Posterior:
-    stated = metered.inputs
-    random, zone = np.random.default_rng(conditions.seed), climate_zone(conditions.climate)
-    prior = prior_of(stated, metered.carrier, zone)
-    readings, notes = _readings(metered, prior, conditions)
-    days = days_of(readings, conditions.climate, conditions.holidays)
-
-    def runs_of(inputs: Mapping[str, Any]) -> PhysicsRuns:
-        own = prior_of(inputs, metered.carrier, zone)
-        return PhysicsRuns.of_prior(own.with_weather_factor() if days.weather.is_typical else own, days, random)
-
-    def totals_kwh_m2(runs: PhysicsRuns) -> np.ndarray:
-        return runs.latest_metered_kwh_m2() @ readings.summing().sum(axis=0)
-
-    runs, cautions = runs_of(stated), []
-    if "floor_area_m2" not in stated:
-        if metered.is_intensity:
-            raise InputError("the meter is per m2, and no floor area is given. Add --floor-area-m2.")
-        area_m2 = np.clip(readings.kwh.sum() / np.median(totals_kwh_m2(runs)), *_AREA_LIMITS_M2)
-        runs = runs_of({**stated, "floor_area_m2": float(f"{area_m2:.2g}")})
-        cautions.append(
-            f"No floor area is given, so {runs.prior.building.floor_area_m2:,.0f} m2 is guessed from the meter, whose "
-            "unit then cannot be checked. Baselines hold, but inputs and savings are rough. Add --floor-area-m2."
-        )
-    meter_per_kwh_m2 = runs.prior.building.floor_area_m2
-    if metered.is_intensity:
-        readings = replace(readings, kwh=readings.kwh * meter_per_kwh_m2)
-    total_kwh_m2, unit_name = readings.kwh.sum() / meter_per_kwh_m2, ""
-    if not plausibility.is_plausible(total_kwh_m2, usual_kwh_m2 := totals_kwh_m2(runs)):
-        # A building may only be unlike its description. The unit is in doubt if none of its size fits.
-        size = {name: getattr(runs.prior.building, name) for name in _GEOMETRY}
-        any_kwh_m2 = totals_kwh_m2(runs_of(size)) if stated.keys() - set(_GEOMETRY) else usual_kwh_m2
-        finding = plausibility.finding(total_kwh_m2, usual_kwh_m2)
-        if plausibility.is_plausible(total_kwh_m2, any_kwh_m2):
-            cautions.append(f"{finding} Another description could: check what you stated, the area and the unit.")
-        elif not (unit := plausibility.likely_unit(total_kwh_m2, any_kwh_m2)):
-            raise InputError(f"{finding} Check --floor-area-m2, and give the meter's unit with --heating-unit.")
-        elif conditions.unit_is_stated:
-            cautions.append(f"{finding} It is taken to be in {metered.unit}, as you state. Check the floor area.")
-        else:
-            meter_per_kwh_m2, unit_name = meter_per_kwh_m2 / unit.kwh, unit.name
-            cautions.append(f"{finding} {unit_caution(unit_name)}")
-
-    inference = Inference(runs, replace(readings, kwh=readings.kwh / meter_per_kwh_m2), random)
+def calibrate_building(metered: MeteredBuilding, settings: SharedSettings) -> Posterior:
+    random, zone = np.random.default_rng(settings.seed), climate_zone(settings.climate)
+    readings, notes = _readings(metered, prior_of(metered.inputs, metered.carrier, zone, settings.catalog), settings)
+    days = days_of(readings, settings.climate, settings.holidays)
+    start = Explanations(metered, readings, days, zone, settings.catalog, random).best(settings.unit_is_stated)
+    inference, runs, meter_per_kwh_m2 = start.inference, start.inference.runs, start.meter_per_kwh_m2
     chains = inference.run()
     daily_kwh_m2 = runs.latest_metered_kwh_m2(inference.share_on)
     convergence = _convergence(inference, chains, daily_kwh_m2 @ inference.summing.T)
@@ -112,7 +74,7 @@ def calibrate_building(metered: MeteredBuilding, conditions: SharedSettings) -> 
         prior=replace(runs.prior, unknowns=[u for u in runs.prior.unknowns if u.name != WEATHER_FACTOR]),
         draws=draws,
         season=inference.season,
-        readings=readings,
+        readings=start.readings,
         meter_per_kwh_m2=meter_per_kwh_m2,
         fitted=(fitted * meter_per_kwh_m2).astype(np.float32),
         discrepancy=discrepancy,
@@ -121,29 +83,22 @@ def calibrate_building(metered: MeteredBuilding, conditions: SharedSettings) -> 
         convergence=convergence,
         site=days.weather.site,
         ground_air_c=list(days.ground_air_c),
-        holidays=conditions.holidays,
+        holidays=settings.holidays,
         typical_weather=days.weather.is_typical,
-        likely_unit=unit_name,
-        notes=[*notes, *_assumptions(runs.prior, stated), *_outlier_notes(readings, outliers)],
-        warnings=[*cautions, *_fit_warnings(days, convergence)],
+        likely_unit=start.likely_unit,
+        notes=[*notes, *_assumptions(runs.prior, metered.inputs), *_outlier_notes(readings, outliers)],
+        warnings=[*start.cautions, *_fit_warnings(days, convergence)],
     )
 
 
-def unit_caution(unit_name: str) -> str:
-    return (
-        f"The meter is probably in {unit_name}, unless the floor area is wrong or it serves only a part. The fit "
-        "assumes that unit; results stay in the meter's own numbers, though headed kWh. Settle it with --heating-unit."
-    )
-
-
-def _readings(metered: MeteredBuilding, prior: BuildingPrior, conditions: SharedSettings) -> tuple[Readings, list[str]]:
+def _readings(metered: MeteredBuilding, prior: BuildingPrior, settings: SharedSettings) -> tuple[Readings, list[str]]:
     readings, notes = given_readings(metered)
-    days = days_of(readings, conditions.climate, conditions.holidays)
+    days = days_of(readings, settings.climate, settings.holidays)
     readings, more_notes = usable_readings(
         readings,
         days,
-        conditions.zeros,
-        in_season=in_season(prior.building.inputs(), days),
+        settings.zeros,
+        in_season=in_season(prior.centre, days),
         from_short_steps=metered.from_short_steps,
     )
     notes += more_notes
@@ -162,7 +117,7 @@ def _readings(metered: MeteredBuilding, prior: BuildingPrior, conditions: Shared
 def _assumptions(prior: BuildingPrior, stated: Mapping[str, Any]) -> list[str]:
     usual = {
         "function": "a use between an office's and a home's (--function)",
-        "envelope": f"an envelope of any age, round {prior.building.envelope} (--envelope)",
+        "envelope": f"an envelope in a wide range round {prior.building.envelope} (--envelope)",
         "storeys": f"{prior.building.storeys} storey{'s' * (prior.building.storeys > 1)} (--storeys)",
     }
     assumed = [text for name, text in usual.items() if name not in stated]
@@ -173,7 +128,8 @@ def _outlier_notes(readings: Readings, variances: np.ndarray) -> list[str]:
     if not variances.any():
         return []
     worst = as_dates(readings.first)[np.argmax(variances)]
-    return [f"Given less weight: {np.count_nonzero(variances)} readings out of line, most of all {worst:%Y-%m-%d}."]
+    others = f" and {count - 1} more" if (count := np.count_nonzero(variances)) > 1 else ""
+    return [f"Out of line, and given less weight: the reading of {worst:%Y-%m-%d}{others}."]
 
 
 def _fit_warnings(days: Days, convergence: Convergence) -> list[str]:

@@ -13,6 +13,7 @@ from heatbench.base.errors import InputError, placed, suggest
 from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.records import Record
 from heatbench.base.validation import read_toml, validated
+from heatbench.building.description import PLAIN_BOX
 from heatbench.model.calibration.priors import ALL_INPUTS, checked_number, is_calibratable, limits_of
 
 DEFAULT_MEASURES = Path(__file__).with_name("default_measures.toml")
@@ -81,9 +82,8 @@ class Measure:
         after = dict(inputs)
         for name, change in self.changes:
             if isinstance(change, Change):
-                if after[name] is None:
-                    raise InputError(f"{self.name}.{name}: the building has no value to change. Give the new value.")
-                moved = np.clip(after[name] * change.multiply + change.add, change.at_least, change.at_most)
+                before = after.get(name, PLAIN_BOX.get(name))
+                moved = np.clip(before * change.multiply + change.add, change.at_least, change.at_most)
                 after[name] = np.clip(moved, *limits_of(name))
             else:
                 after[name] = change

@@ -62,7 +62,7 @@ class Posterior:
     @property
     def inputs(self) -> dict[str, Any]:
         """Every input: an array of draws, or its one value."""
-        return self.prior.building.inputs() | self.prior.operation | self.draws
+        return self.prior.centre | self.draws
 
     @property
     def daily_mean(self) -> float:

@@ -11,8 +11,8 @@ import numpy as np
 
 from heatbench.base.errors import InputError, suggest
 from heatbench.building import plant
-from heatbench.building.catalog import resolve_building
-from heatbench.building.description import INPUT_NAMES, Building
+from heatbench.building.catalog import Catalog, resolve_building
+from heatbench.building.description import FACADE_WWR_NAMES, FACTOR_NAMES, Building
 from heatbench.tables.names import name_key
 
 # What a calibration has besides the building's description.
@@ -28,14 +28,15 @@ OPERATION_LIMITS = {
 PLANT_INPUTS = (EFFICIENCY, HOT_WATER, STANDING_LOSS)
 # The metered period's heating over that of the typical year which stands in for it.
 WEATHER_FACTOR = "weather_factor"
-ALL_INPUTS = (*INPUT_NAMES, *OPERATION_LIMITS)
-DEFAULT_ENVELOPE = "local-1990"
+ALL_INPUTS = (*FACTOR_NAMES, *OPERATION_LIMITS)
+# The centre of the prior where no envelope is stated, and its centre for a meter too low for that.
+USUAL_ENVELOPE, NEW_ENVELOPE = "local-1990", "local-2020"
 
 _Z_95 = NormalDist().inv_cdf(0.95)
 # 90 % of buildings lie within these factors of a value that is stated, that a stated preset gives, or that is assumed.
 _ENVELOPE_FACTORS = {
-    "wall_u_w_m2k": (1.3, 1.6, 2.2),
-    "roof_u_w_m2k": (1.3, 1.7, 2.4),
+    "wall_u_w_m2k": (1.3, 1.5, 2.2),
+    "roof_u_w_m2k": (1.3, 1.5, 2.4),
     "window_u_w_m2k": (1.15, 1.3, 1.6),
     "infiltration_l_s_m2": (1.6, 2.0, 2.5),
 }
@@ -84,6 +85,11 @@ class BuildingPrior:
     @cached_property
     def names(self) -> list[str]:
         return [unknown.name for unknown in self.unknowns]
+
+    @property
+    def centre(self) -> dict[str, Any]:
+        """Every input's central value."""
+        return self.building.inputs() | self.operation
 
     def inputs(self, normals: np.ndarray) -> dict[str, np.ndarray]:
         """The unknown inputs for independent standard normal numbers, a row for each draw."""
@@ -140,16 +146,19 @@ def limits_of(name: str) -> tuple[float, float]:
     return float(least), float(most)
 
 
-def prior_of(given: Mapping[str, Any], carrier: str, zone: str) -> BuildingPrior:
+def prior_of(
+    given: Mapping[str, Any], carrier: str, zone: str, catalog: Catalog | None = None, *, is_new: bool = False
+) -> BuildingPrior:
     """`given` has the inputs that the user states: each a value, or a 90 % range as a pair or as "0.3..0.6"."""
     ranges = {name: ends for name, value in given.items() if (ends := _as_range(name, value))}
     stated = dict(given) | {name: _middle(name, *ends) for name, ends in ranges.items()}
     described = {name: value for name, value in stated.items() if name not in OPERATION_LIMITS}
-    assumed: dict[str, Any] = {"envelope": DEFAULT_ENVELOPE} | ({} if "function" in given else _ANY_USE)
+    assumed: dict[str, Any] = {} if "function" in given else dict(_ANY_USE)
+    assumed["envelope"] = NEW_ENVELOPE if is_new else USUAL_ENVELOPE
     if "heating_setback_c" in assumed and "heating_setpoint_c" in given:
         setpoint_c = checked_number("heating_setpoint_c", stated["heating_setpoint_c"])
         assumed["heating_setback_c"] = min(assumed["heating_setback_c"], setpoint_c)
-    building = resolve_building(assumed | described, zone=zone)
+    building = resolve_building(assumed | described, catalog, zone=zone)
     if "heating_setback_c" in given:
         require_setback(building)
     operation = _usual_operation(building, carrier, knows_use="function" in given)
@@ -157,6 +166,8 @@ def prior_of(given: Mapping[str, Any], carrier: str, zone: str) -> BuildingPrior
     unknowns = {
         u.name: u for u in [*_description_unknowns(building, given), *_operation_unknowns(building, operation, given)]
     }
+    if set(FACADE_WWR_NAMES) <= set(given):
+        del unknowns["wwr"]  # no facade follows it
     for name, (low, high) in ranges.items():
         is_ratio = low > 0 and not name.endswith("_c")
         unknowns[name] = Unknown(name, low, stated[name], high, *limits_of(name), 0 if is_ratio else None)

@@ -1,5 +1,6 @@
 """What measures save in a calibrated building, draw by draw."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ import pandas as pd
 from heatbench.base.errors import InputError
 from heatbench.model.calibration.baseline import season_in
 from heatbench.model.calibration.forward import Days, metered_kwh_m2, space_heating_kwh_m2
+from heatbench.model.calibration.inference.discrepancy import SEASONAL_PARTS
 from heatbench.model.calibration.inference.fit import even_normals
 from heatbench.model.calibration.measures import Measure, Prices
 from heatbench.model.calibration.posterior import Posterior
@@ -21,8 +23,6 @@ from heatbench.weather.period import WeatherPeriod
 MOST_BUDGETED_MEASURES = 16
 
 _PACKAGES_RUN, _PACKAGES_KEPT = 6, 3
-# Our assumption: a saving is off by as much as the model's seasonal error, and by at least this share.
-_LEAST_SAVING_ERROR = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,8 @@ class Savings:
 
     @cached_property
     def _errors(self) -> np.ndarray:
-        size = max(self.posterior.discrepancy.sizes["seasonal"], _LEAST_SAVING_ERROR)
+        """Our assumption: a saving is off by as much as the model misses the course of the seasons."""
+        size = math.hypot(*self.posterior.discrepancy.only(*SEASONAL_PARTS).sizes.values())
         return np.exp(size * even_normals(len(self.posterior.fitted), 1, np.random.default_rng(self.seed))[:, 0])
 
 

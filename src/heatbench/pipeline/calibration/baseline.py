@@ -13,7 +13,8 @@ from heatbench.base.errors import InputError, check_between, suggest
 from heatbench.base.files import PathLike, refuse_overwrite
 from heatbench.base.progress import progress
 from heatbench.model.calibration.baseline import outlook
-from heatbench.model.calibration.calibrate import days_of, unit_caution
+from heatbench.model.calibration.calibrate import days_of
+from heatbench.model.calibration.explanations import unit_caution
 from heatbench.model.calibration.forward import in_season
 from heatbench.model.calibration.meters.cleaning import Zeros, given_readings, usable_readings
 from heatbench.model.calibration.meters.readings import Readings, as_dates, day_numbers

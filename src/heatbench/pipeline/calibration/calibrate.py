@@ -12,6 +12,8 @@ from heatbench.base.errors import InputError
 from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.progress import progress
 from heatbench.base.results.provenance import producing
+from heatbench.base.validation import read_toml
+from heatbench.building.catalog import Catalog, built_in_catalog
 from heatbench.model.calibration.calibrate import SharedSettings, calibrate_building
 from heatbench.model.calibration.meters.cleaning import Zeros
 from heatbench.model.calibration.meters.readings import as_dates
@@ -42,6 +44,7 @@ def calibrate(
     timezone: str | None = None,
     holidays: str | None = None,
     buildings: TableSource | None = None,
+    include: PathLike | None = None,
     heating: str | Sequence[str] | None = None,
     heating_unit: str | None = None,
     ignore: str | Sequence[str] = (),
@@ -60,15 +63,16 @@ def calibrate(
 
     `climate` is a table of measured hours at `latitude` and `longitude`, or a typical year that stands in for them.
     Any building input, `plant_efficiency` and `hot_water_kwh_m2` are keywords: a value narrows its prior, and a pair
-    gives its 90 % range. `buildings` is a table of inputs with a row for each building. With `out`, the tables, the
-    page and what `baseline` and `retrofit` need are written into that folder.
+    gives its 90 % range. `buildings` is a table of inputs with a row for each building, and `include` a TOML file of
+    your own programs and envelopes. With `out`, the tables, the page
+    and what `baseline` and `retrofit` need are written into that folder.
     """
     usual = {"floor_area_m2": floor_area_m2, "storeys": storeys, "function": function, "envelope": envelope}
     shared = named_inputs(usual | inputs)
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs: {jobs} is below 1. Leave it out to use every core.")
     ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    with producing(out, KIND, FILES, inputs=[*meter_sources(meter), buildings, climate]):
+    with producing(out, KIND, FILES, inputs=[*meter_sources(meter), buildings, include, climate]):
         listed = pd.DataFrame() if buildings is None else read_table(buildings, as_text=True)
         in_list = [name for name in ignored if find_column(listed, name)]
         in_meter = [name for name in ignored if name not in in_list]
@@ -80,9 +84,8 @@ def calibrate(
         table_keys = {"latitude": latitude, "longitude": longitude, "timezone": timezone, "day_first": day_first}
         weather = load_as_given(climate, table_keys, weather_dirs=weather_dirs)
         account += [f"{weather.source}: {note}" for note in weather.notes]
-        posteriors, failures = _fitted(
-            metered, SharedSettings(weather, holidays, zeros, bool(heating_unit), seed), jobs
-        )
+        settings = SharedSettings(weather, holidays, zeros, bool(heating_unit), seed, _catalog(include))
+        posteriors, failures = _fitted(metered, settings, jobs)
         last_day = max(as_dates(posterior.readings.last)[-1] for posterior in posteriors)
         year = one_year(weather, last_day)
         calibration = Calibration(posteriors, account, None if year is None else StoredYear.of(year), failures)
@@ -91,12 +94,19 @@ def calibrate(
     return calibration
 
 
+def _catalog(include: PathLike | None) -> Catalog | None:
+    if include is None:
+        return None
+    path = home_expanded(include)
+    return built_in_catalog().extended(read_toml(path), f"{path}: ")
+
+
 def _fitted(
-    metered: Sequence[MeteredBuilding], conditions: SharedSettings, jobs: int | None
+    metered: Sequence[MeteredBuilding], settings: SharedSettings, jobs: int | None
 ) -> tuple[list[Posterior], dict[str, str]]:
     """One building's fault stops no other, unless all have one."""
     processes = max(min(jobs or cpu_count(), len(metered) // _BUILDINGS_PER_PROCESS), 1)
-    outcomes = Parallel(processes, return_as="generator")(delayed(_attempt)(each, conditions) for each in metered)
+    outcomes = Parallel(processes, return_as="generator")(delayed(_attempt)(each, settings) for each in metered)
     posteriors, failures = [], {}
     with progress("Calibrating", len(metered)) as advance:
         for building, outcome in zip(metered, outcomes, strict=True):
@@ -110,9 +120,9 @@ def _fitted(
     return posteriors, failures
 
 
-def _attempt(building: MeteredBuilding, conditions: SharedSettings) -> Posterior | str:
+def _attempt(building: MeteredBuilding, settings: SharedSettings) -> Posterior | str:
     try:
-        return calibrate_building(building, conditions)
+        return calibrate_building(building, settings)
     except InputError as error:
         return str(error.args[0])
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import HeatbenchError
-from heatbench.building.description import INPUT_NAMES, Building
+from heatbench.building.description import Building
 from heatbench.model.calibration.forward import consistent, week_schedules
 from heatbench.model.calibration.measures import Measure
 from heatbench.model.calibration.priors import DAYS_OFF_USE
@@ -56,4 +56,5 @@ def _building(central: Building, inputs: Mapping[str, Any], draw: int) -> Buildi
     schedules = {
         name: {"weekday": week[0, :24].tolist(), "weekend": week[0, 24:].tolist()} for name, week in weeks.items()
     }
-    return Building.model_validate({name: values[name] for name in INPUT_NAMES} | {"schedules": schedules})
+    described = {name: value for name, value in values.items() if name in Building.model_fields}
+    return Building.model_validate(described | {"schedules": schedules})

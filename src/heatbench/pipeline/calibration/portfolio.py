@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from heatbench.base.errors import InputError, suggest
-from heatbench.building.description import INPUT_NAMES
+from heatbench.building.description import FACTOR_NAMES
 from heatbench.building.input_columns import account_of, read_inputs
 from heatbench.model.calibration.meters.table import MeteredBuilding, MeterOptions, building_column, read_meters
 from heatbench.model.calibration.priors import OPERATION_LIMITS
@@ -61,7 +61,7 @@ def described(
     own_columns = {name: found for name in OPERATION_LIMITS if (found := find_column(table, name))}
     for name, found in own_columns.items():
         account.use(found, name)
-    inputs = read_inputs(table, account, INPUT_NAMES).assign(**{n: numbers(table, c) for n, c in own_columns.items()})
+    inputs = read_inputs(table, account, FACTOR_NAMES).assign(**{n: numbers(table, c) for n, c in own_columns.items()})
     rows = {key: inputs.iloc[at].to_dict() for at, key in enumerate(keys)}
     joined = [replace(b, inputs=stated_once(b.inputs, _row_of(b.name, rows, table))) for b in buildings]
     return joined, account.lines()

@@ -10,7 +10,7 @@ from heatbench.base.errors import InputError, check_between
 from heatbench.base.files import PathLike, refuse_overwrite
 from heatbench.base.progress import progress
 from heatbench.base.validation import validated
-from heatbench.model.calibration.calibrate import unit_caution
+from heatbench.model.calibration.explanations import unit_caution
 from heatbench.model.calibration.measures import Prices, read_measures
 from heatbench.model.calibration.posterior import Posterior
 from heatbench.model.calibration.retrofit import Savings, savings_table

@@ -1,8 +1,7 @@
 """What the model gets wrong about a real building, as a Gaussian process over days (Kennedy and O'Hagan's form).
 
 A day's error is its `scale` times a sum of parts. Because most parts last for weeks or more, 365 daily readings say
-little more about a building's level than twelve bills do. The parts' lengths and shares are our assumptions; their
-sizes are fitted to each meter.
+little more about a building's inputs than twelve bills do. The parts' sizes are fitted to each meter.
 """
 
 from dataclasses import dataclass, replace
@@ -11,12 +10,22 @@ from typing import Self
 import numpy as np
 from scipy import linalg, ndimage, optimize, sparse
 
+from heatbench.model.calibration.meters.readings import as_dates
+
 _YEAR_D = 365.25
 _SPELL_D, _WEATHER_D, _PASSING_D, _RECURRING_D, _DRIFT_D = 3, 10, 30, 20, 730
-# Of the seasonal variance: what comes back each year (terms, holidays), what passes, and the level's slow drift.
-_RECURRING_SHARE, _PASSING_SHARE, _DRIFT_SHARE = 0.5, 0.5, 0.4
-# Each part's usual size. `weather` is there only when a typical year stands in for the real one.
-_USUAL_SIZES = {"daily": 0.08, "spell": 0.08, "weekday": 0.06, "seasonal": 0.08, "weather": 0.2}
+# Each part's usual size, from the 2018 meters of docs/validation/calibration.md. One year hardly shows what recurs,
+# and those meters gave no sign that much does. `weather` is there only when a typical year stands in for the real one.
+_USUAL_SIZES = {
+    "daily": 0.06,
+    "spell": 0.1,
+    "weekday": 0.04,
+    "year_end": 0.2,
+    "passing": 0.045,
+    "recurring": 0.025,
+    "drift": 0.09,
+    "weather": 0.2,
+}
 _LOG_SIZE_SD, _SIZE_CORRELATION = 0.8, 0.6
 # The physics is no closer than this to any building, however clean its readings.
 _LEAST_SIZE = 0.02
@@ -24,20 +33,33 @@ _LEAST_SIZE = 0.02
 _CHANGE_SIZE = 0.06
 _OUTLIER_SD = 3.0
 
+# The parts that come with the building's calendar, and so hold in any climate, and those that move its level.
+CALENDAR_PARTS = ("weekday", "year_end")
+SEASONAL_PARTS = ("passing", "recurring")
+LEVEL_PARTS = (*SEASONAL_PARTS, "drift")
+
 
 def _correlations(lags_d: np.ndarray) -> dict[str, np.ndarray]:
+    """Of the parts that depend only on the time between two days."""
     lags_d = np.abs(lags_d)
     calendar_lags_d = np.abs((lags_d + _YEAR_D / 2) % _YEAR_D - _YEAR_D / 2)
-    seasonal = _RECURRING_SHARE * np.exp(-calendar_lags_d / _RECURRING_D)
-    seasonal += _PASSING_SHARE * np.exp(-lags_d / _PASSING_D) + _DRIFT_SHARE * np.exp(-lags_d / _DRIFT_D)
+    passing, drift = np.exp(-lags_d / _PASSING_D), np.exp(-lags_d / _DRIFT_D)
     return {
         "daily": 1.0 * (lags_d == 0),
         "spell": np.exp(-lags_d / _SPELL_D),
         "weekday": 1.0 * (lags_d % 7 == 0),
-        "seasonal": seasonal,
+        "passing": passing,
+        "recurring": np.exp(-calendar_lags_d / _RECURRING_D),
+        "drift": drift,
         "weather": np.exp(-lags_d / _WEATHER_D),
-        "change": (np.exp(-lags_d / _PASSING_D) + np.exp(-lags_d / _DRIFT_D)) / 2,
+        "change": (passing + drift) / 2,
     }
+
+
+def _is_year_end(days: np.ndarray) -> np.ndarray:
+    """24 December to 1 January, when many buildings close. Unless set apart, that would pass for the latest level."""
+    dates = as_dates(days)
+    return ((dates.month == 12) & (dates.day >= 24)) | (dates.day_of_year == 1)
 
 
 def scale_of(expected: np.ndarray, mean: float) -> np.ndarray:
@@ -58,25 +80,32 @@ class Discrepancy:
     def only(self, *parts: str) -> Self:
         return replace(self, sizes={name: size for name, size in self.sizes.items() if name in parts})
 
-    def with_changes_of_use(self) -> Self:
-        return replace(self, sizes=self.sizes | {"change": _CHANGE_SIZE})
+    def in_other_days(self) -> Self:
+        """The error of a prediction, whose weather is given and whose building may be run otherwise."""
+        kept = {name: size for name, size in self.sizes.items() if name != "weather"}
+        return replace(self, sizes=kept | {"change": _CHANGE_SIZE})
 
     def between(self, days: np.ndarray, other_days: np.ndarray) -> np.ndarray:
         """The covariance of two sets of days, before their scales."""
         lags_d = days[:, None] - other_days
         least = lags_d.min()
         correlations = _correlations(np.arange(least, lags_d.max() + 1))
-        return np.sum([size**2 * correlations[name] for name, size in self.sizes.items()], axis=0)[lags_d - least]
+        by_lag = np.sum([self.sizes.get(name, 0.0) ** 2 * values for name, values in correlations.items()], axis=0)
+        covariance = by_lag[lags_d - least]
+        if "year_end" in self.sizes:
+            covariance[np.ix_(_is_year_end(days), _is_year_end(other_days))] += self.sizes["year_end"] ** 2
+        return covariance
 
-    def of_readings(self, scaled_summing: sparse.csr_array) -> np.ndarray:
-        """The covariance of readings. The matrix sums days, each times its scale, to readings."""
-        days = np.arange(scaled_summing.shape[1])
+    def of_readings(self, days: np.ndarray, scaled_summing: sparse.csr_array) -> np.ndarray:
+        """The covariance of readings. The matrix sums the days, each times its scale, to readings."""
         return scaled_summing @ (scaled_summing @ self.between(days, days)).T
 
-    def fitted(self, scaled_summing: sparse.csr_array, residuals: np.ndarray, other: np.ndarray) -> Self:
+    def fitted(
+        self, days: np.ndarray, scaled_summing: sparse.csr_array, residuals: np.ndarray, other: np.ndarray
+    ) -> Self:
         """The most probable sizes, for residuals whose covariance is the discrepancy's plus `other`."""
         names = list(self.sizes)
-        parts = np.array([Discrepancy({name: 1.0}).of_readings(scaled_summing) for name in names])
+        parts = np.array([Discrepancy({name: 1.0}).of_readings(days, scaled_summing) for name in names])
         usual = np.log([_USUAL_SIZES[name] for name in names])
         correlation = _SIZE_CORRELATION + (1 - _SIZE_CORRELATION) * np.eye(len(names))
         precision = np.linalg.inv(_LOG_SIZE_SD**2 * correlation)

@@ -27,7 +27,10 @@ _MOST_ROUNDS = 5
 _SETTLED_SD = 3.0  # of the last round's runs: a mode that moves less is still among them
 # Runs of the prior only steady the emulator far from the posterior.
 _PRIOR_RUN_WEIGHT, _EARLIER_RUN_WEIGHT = 0.01, 0.3
-_SHORT_CHAIN, _WARM_UP, _LONG_CHAIN, _MOST_LONG_CHAINS = 150, 500, 1000, 10
+# Errors that last for months leave the level free, and the fit would then follow the swings from week to week and miss
+# the total by up to 13 %. So the physics must also give the meter's total, to within this share.
+_TOTAL_ERROR = 0.02
+_SHORT_CHAIN, _WARM_UP, _LONG_CHAIN, _MOST_LONG_CHAINS = 100, 400, 500, 30
 
 
 def even_normals(count: int, dimensions: int, random: np.random.Generator) -> np.ndarray:
@@ -54,7 +57,7 @@ class PhysicsRuns:
         self.heating_kwh_m2.append(space_heating_kwh_m2(self.prior.building, self.inputs(points), self.days))
 
     def inputs(self, points: np.ndarray) -> dict[str, Any]:
-        return self.prior.building.inputs() | self.prior.operation | self.prior.inputs(points)
+        return self.prior.centre | self.prior.inputs(points)
 
     def latest_metered_kwh_m2(self, is_on: np.ndarray | float = 1.0) -> np.ndarray:
         inputs = self.inputs(self.points[-1])
@@ -82,17 +85,28 @@ class Inference:
 
     def __post_init__(self) -> None:
         self.prior, self.days = self.runs.prior, self.runs.days
-        totalling = _totalling(self.readings, self.days)
+        totalling, self._period_count = _totalling(self.readings, self.days)
         self.summing, self.observed = totalling @ self.readings.summing(), totalling @ self.readings.kwh
         self.mean_kwh_m2 = float(self.readings.kwh.sum() / self.readings.lengths_d.sum())
         self.discrepancy = Discrepancy.usual(typical_weather=self.days.weather.is_typical)
         self.season = Season.never_off(DRAWS)
         self.outliers = np.zeros(len(self.observed))
         self.mode = np.zeros(len(self.prior.unknowns))
+        self._first_normal = self._refit(passes=3)
+
+    def log_evidence(self) -> float:
+        """The log density of the readings' totals as shares of their mean, in the model that is linear round the mode.
+
+        Being free of the unit, it can be compared between priors and between units of the same meter.
+        """
+        residuals, spread = self._linearised()
+        root = linalg.cholesky(spread + self.covariance, lower=True)
+        whitened = linalg.solve_triangular(root, residuals, lower=True)
+        return float(-whitened @ whitened / 2 - np.log(root.diagonal() / self.mean_kwh_m2).sum())
 
     def run(self) -> np.ndarray:
         """The chains. Afterwards the latest runs are DRAWS draws from them."""
-        normal = self._refit(passes=3)
+        normal = self._first_normal
         for _ in range(_MOST_ROUNDS - 2):
             self.runs.add(normal.at(even_normals(_RUNS_A_ROUND, len(self.mode), self.random)))
             earlier, normal = normal, self._refit(passes=1)
@@ -113,14 +127,14 @@ class Inference:
         if not self.readings.is_daily:
             return self.discrepancy, self.outliers
         residuals, scaled_summing = self.readings.kwh - fitted.mean(axis=0), self.readings.summing() * self.scale
-        spread = np.cov(fitted.T)
-        discrepancy = self.discrepancy.fitted(scaled_summing, residuals, spread)
-        outliers = outlier_variances(residuals, spread + discrepancy.of_readings(scaled_summing))
-        return discrepancy.fitted(scaled_summing, residuals, spread + np.diag(outliers)), outliers
+        days, spread = self.days.numbers, np.cov(fitted.T)
+        discrepancy = self.discrepancy.fitted(days, scaled_summing, residuals, spread)
+        outliers = outlier_variances(residuals, spread + discrepancy.of_readings(days, scaled_summing))
+        return discrepancy.fitted(days, scaled_summing, residuals, spread + np.diag(outliers)), outliers
 
     def _refit(self, passes: int) -> Laplace:
         self.emulator = self.runs.emulator()
-        loss_shares = standing_loss_shares(self.prior.building.inputs(), self.days)
+        loss_shares = standing_loss_shares(self.prior.centre, self.days)
         self._switched_basis = np.vstack([self.emulator.coefficients, loss_shares])
         for _ in range(passes):
             self._condition()
@@ -159,46 +173,60 @@ class Inference:
         self.scale = scale_of(expected * self.observed.sum() / (self.summing @ expected).sum(), self.mean_kwh_m2)
         errors = self.summing @ (self.emulator.errors * self.share_on).T / self.prior.operation[EFFICIENCY]
         self._emulator_covariance = errors @ errors.T / errors.shape[1]
-        self.covariance = self.discrepancy.of_readings(self.summing * self.scale) + np.diag(self.outliers)
+        self.covariance = self._discrepancy_covariance() + np.diag(self.outliers)
         root = linalg.cholesky(self.covariance + self._emulator_covariance, lower=True)
-        whitened = linalg.solve_triangular(root, np.column_stack([self._basis.T, self.observed]), lower=True)
+        columns = np.column_stack([self._basis.T, self.observed])
+        is_counted = (self.outliers == 0) & (np.arange(len(self.observed)) < self._period_count)
+        total_sd = np.hypot(_TOTAL_ERROR * self.readings.kwh.sum(), np.sqrt(np.mean((is_counted @ errors) ** 2)))
+        whitened = np.vstack([linalg.solve_triangular(root, columns, lower=True), is_counted @ columns / total_sd])
         # The same sums of squares from no more columns than there are terms, however many the readings.
         compressed = np.asarray(np.linalg.qr(whitened, mode="r"))
         self._whitened_basis, self._whitened_readings = compressed[:, :-1].T.copy(), compressed[:, -1]
 
-    def _fit_error_and_season(self) -> None:
-        """Each with the inputs integrated out, in the model that is linear round the mode."""
+    def _discrepancy_covariance(self) -> np.ndarray:
+        return self.discrepancy.of_readings(self.days.numbers, self.summing * self.scale)
+
+    def _linearised(self) -> tuple[np.ndarray, np.ndarray]:
+        """With the model linear round the mode: the residuals at the prior's centre, and their covariance from the
+        unknown inputs and the emulator."""
         jacobian = slopes(self.emulated, self.mode)
         residuals = self.observed - self.emulated(self.mode[None])[0] + jacobian @ self.mode
-        other, scaled_summing = jacobian @ jacobian.T + self._emulator_covariance, self.summing * self.scale
-        self.outliers = outlier_variances(residuals, other + self.discrepancy.of_readings(scaled_summing))
+        return residuals, jacobian @ jacobian.T + self._emulator_covariance
+
+    def _fit_error_and_season(self) -> None:
+        """Each with the inputs integrated out."""
+        residuals, other = self._linearised()
+        self.outliers = outlier_variances(residuals, other + self._discrepancy_covariance())
         other += np.diag(self.outliers)
-        self.discrepancy = self.discrepancy.fitted(scaled_summing, residuals, other)
+        self.discrepancy = self.discrepancy.fitted(self.days.numbers, self.summing * self.scale, residuals, other)
         if {"heating_start", "heating_end"} & set(self.prior.stated):
             return
         heating = (self._weights(self.mode[None])[:, :-1] @ self._switched_basis)[0]
         all_year_residuals = residuals - self.summing @ (heating * (1 - self.share_on))
-        root = linalg.cholesky(other + self.discrepancy.of_readings(scaled_summing), lower=True)
+        root = linalg.cholesky(other + self._discrepancy_covariance(), lower=True)
         columns = np.column_stack([(self.summing * heating).toarray(), all_year_residuals])
         whitened = linalg.solve_triangular(root, columns, lower=True)
         months_c, dates = np.array(self.days.ground_air_c), self.days.weather.days
         self.season = Season.inferred(months_c, dates, whitened[:, :-1], whitened[:, -1], DRAWS, self.random)
 
 
-def _totalling(readings: Readings, days: Days) -> sparse.csr_array:
+def _totalling(readings: Readings, days: Days) -> tuple[sparse.csr_array, int]:
     """The matrix that gives the totals to which the inputs are fitted: bills, or each week and then all days off.
+    And the number of those bills or weeks.
 
     From one day to the next, a real building follows its controls and the size of its plant, which the model lacks.
     Fitted to single days, the envelope would be bent to mimic them.
     """
     count = len(readings)
     if not readings.is_daily:
-        return sparse.eye_array(count, format="csr")
+        return sparse.eye_array(count, format="csr"), count
     weeks = np.unique((readings.first - _MONDAY) // 7, return_inverse=True)[1]
     totalling = sparse.csr_array((np.ones(count), (weeks, np.arange(count))))
     is_off = readings.means(days.off) == 1
-    has_mixed_week = bool(set(weeks[is_off]) & set(weeks[~is_off]))
-    return sparse.vstack([totalling, sparse.csr_array(1.0 * is_off[None])], "csr") if has_mixed_week else totalling
+    week_count = totalling.shape[0]
+    if set(weeks[is_off]) & set(weeks[~is_off]):
+        totalling = sparse.vstack([totalling, sparse.csr_array(1.0 * is_off[None])], "csr")
+    return totalling, week_count
 
 
 def _evenly(chains: np.ndarray, count: int) -> np.ndarray:

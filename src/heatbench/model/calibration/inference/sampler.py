@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import optimize
@@ -10,9 +11,11 @@ CHAINS = 32
 
 _NUDGE = 0.15  # wide enough to see across the kink where an input meets its limit
 _ADAPTING_STEPS = 100
-_AIMED_ACCEPTANCE = 0.27
+_AIMED_ACCEPTANCE, _LONGEST_STEP, _LOG_STEP_SD = 0.3, 2.0, 0.7
+_T_FREEDOM = 8
+_FIXED_PRECISION = 30  # times the prior's
 _THINNING = 10
-_MOST_VARIANCE_BETWEEN_CHAINS = 0.03
+_MOST_SHARE_BETWEEN_CHAINS = 0.075  # an R-hat of about 1.04
 
 Misfits = Callable[[np.ndarray], np.ndarray]  # from a row for each point to a row of whitened residuals for each
 
@@ -58,43 +61,94 @@ def laplace(misfits: Misfits, starts: np.ndarray) -> Laplace:
 def sample(
     misfits: Misfits, start: Laplace, warm_up: int, steps: int, random: np.random.Generator, most_repeats: int = 1
 ) -> np.ndarray:
-    """Metropolis draws by chain, draw and input, after a warm-up that fits a normal distribution to the chains.
+    """Metropolis draws by chain, draw and input. While the chains disagree, the `steps` are repeated."""
+    bent = _bending(misfits, start.mode)
 
-    Steps alternate between a Crank-Nicolson proposal round that normal, which moves far where it fits, and a random
-    walk, which leaves its tails. While the chains disagree, the `steps` are repeated.
-    """
-
-    def log_density(points: np.ndarray) -> np.ndarray:
+    def log_density(straight: np.ndarray) -> np.ndarray:
+        points = bent(straight)
         return -(np.square(points).sum(axis=1) + np.square(misfits(points)).sum(axis=1)) / 2
 
     count = len(start.mode)
-    normal, points = start, start.at(random.standard_normal((CHAINS, count)))
-    whitened = np.linalg.solve(normal.root, (points - normal.mode).T).T
-    densities, step_sizes = log_density(points), np.array([0.5, 1.5 / count**0.5])
+    moves, points = _Moves(start, np.full(count, 1 / count), random), start.at(random.standard_normal((CHAINS, count)))
+    densities, step_sizes = log_density(points), [0.5, 1.0]
     path = np.empty((warm_up + most_repeats * steps, CHAINS, count))
     for step in range(len(path)):
-        if step > warm_up and (step - warm_up) % steps == 0 and _chains_agree(path[warm_up:step]):
+        kept = path[warm_up:step]
+        if len(kept) and len(kept) % steps == 0 and _shares_between_chains(kept).max() < _MOST_SHARE_BETWEEN_CHAINS:
             path = path[:step]
             break
-        kind, size = step % 2, step_sizes[step % 2]
-        proposed = (1 if kind else np.sqrt(1 - size**2)) * whitened + size * random.standard_normal((CHAINS, count))
-        new_densities = log_density(normal.at(proposed))
-        gain = new_densities - densities
-        if not kind:
-            gain += (np.square(proposed).sum(axis=1) - np.square(whitened).sum(axis=1)) / 2
-        accepted = np.log(random.random(CHAINS)) < gain
-        whitened[accepted], densities[accepted] = proposed[accepted], new_densities[accepted]
-        path[step] = normal.at(whitened)
-        if step >= warm_up:
-            continue
-        step_sizes[kind] = min(size * np.exp(0.3 * (accepted.mean() - _AIMED_ACCEPTANCE)), 1.0)
-        if (step + 1) % _ADAPTING_STEPS == 0:
-            recent = path[step // 2 : step + 1].reshape(-1, count)
-            covariance = np.atleast_2d(np.cov(recent.T)) + 1e-6 * np.eye(count)
-            normal = Laplace(recent.mean(axis=0), np.linalg.cholesky(covariance))
-            whitened = np.linalg.solve(normal.root, (path[step] - normal.mode).T).T
-    return path[warm_up + _THINNING - 1 :: _THINNING].swapaxes(0, 1)
+        kind = step % 2
+        # Steps of mixed sizes keep a chain from sticking where the posterior is narrow.
+        sizes = step_sizes[kind] * random.lognormal(0, _LOG_STEP_SD, (CHAINS, 1))
+        proposed, log_ratios = (moves.of_all_inputs, moves.of_one_input)[kind](points, sizes)
+        new_densities = log_density(proposed)
+        accepted = np.log(random.random(CHAINS)) < new_densities - densities + log_ratios
+        points[accepted], densities[accepted] = proposed[accepted], new_densities[accepted]
+        path[step] = points
+        if step < warm_up:
+            step_sizes[kind] = min(
+                step_sizes[kind] * np.exp(0.3 * (accepted.mean() - _AIMED_ACCEPTANCE)), _LONGEST_STEP
+            )
+            if (step + 1) % _ADAPTING_STEPS == 0:
+                moves = _Moves.fitted(path[step // 2 : step + 1], random)
+    chains = path[warm_up + _THINNING - 1 :: _THINNING].swapaxes(0, 1)
+    return np.array([bent(chain) for chain in chains])
 
 
-def _chains_agree(path: np.ndarray) -> bool:
-    return bool((path.mean(axis=0).var(axis=0) < _MOST_VARIANCE_BETWEEN_CHAINS * path.var(axis=(0, 1))).all())
+def _bending(misfits: Misfits, mode: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """The map to the inputs from coordinates in which the posterior's narrow ridges are nearly straight.
+
+    It adds a Gauss-Newton step in the directions that the readings fix. The step depends only on the other
+    directions, so the map is a shear, which keeps volumes and so densities.
+    """
+    jacobian = slopes(misfits, mode)
+    precisions, directions = np.linalg.eigh(jacobian.T @ jacobian)
+    is_fixed = precisions > _FIXED_PRECISION
+    fixed, free = directions[:, is_fixed], directions[:, ~is_fixed]
+    onto_free, gain = free @ free.T, jacobian @ fixed / (precisions[is_fixed] + 1) @ fixed.T
+    at_mode = misfits(mode[None])
+    return lambda points: points - (misfits(mode + (points - mode) @ onto_free) - at_mode) @ gain
+
+
+@dataclass(eq=False)
+class _Moves:
+    """Two proposals, each with the log of its Hastings ratio. `chances` are those of each input to move alone."""
+
+    normal: Laplace
+    chances: np.ndarray
+    random: np.random.Generator
+
+    def __post_init__(self) -> None:
+        self._whitening = np.linalg.inv(self.normal.root).T
+        covariance = self.normal.root @ self.normal.root.T
+        spreads = np.sqrt(covariance.diagonal())
+        self._directions = np.vstack([np.diag(spreads), covariance / spreads[:, None]])
+        self._thresholds = np.tile(self.chances / 2, 2).cumsum()[:-1]
+
+    @classmethod
+    def fitted(cls, path: np.ndarray, random: np.random.Generator) -> Self:
+        """To the chains so far. The inputs on which they disagree most are moved most often."""
+        points = path.reshape(-1, path.shape[-1])
+        covariance = np.atleast_2d(np.cov(points.T)) + 1e-6 * np.eye(points.shape[1])
+        weights = _shares_between_chains(path) ** 4
+        return cls(Laplace(points.mean(axis=0), np.linalg.cholesky(covariance)), weights / weights.sum(), random)
+
+    def of_all_inputs(self, points: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A Crank-Nicolson step that leaves unchanged a Student's t distribution of the normal's centre and shape."""
+        whitened, sizes = (points - self.normal.mode) @ self._whitening, np.minimum(sizes, 1)
+        freedom, before = _T_FREEDOM + points.shape[1], _T_FREEDOM + np.square(whitened).sum(axis=1)
+        spreads = np.sqrt(before / self.random.chisquare(freedom, len(points)))[:, None]
+        proposed = np.sqrt(1 - sizes**2) * whitened + sizes * spreads * self.random.standard_normal(points.shape)
+        after = _T_FREEDOM + np.square(proposed).sum(axis=1)
+        return self.normal.at(proposed), freedom / 2 * np.log(after / before)
+
+    def of_one_input(self, points: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A random walk in one input: alone, or with the others following it as they do on average."""
+        directions = self._directions[np.searchsorted(self._thresholds, self.random.random(len(points)))]
+        return points + sizes * self.random.standard_normal(sizes.shape) * directions, np.zeros(len(points))
+
+
+def _shares_between_chains(path: np.ndarray) -> np.ndarray:
+    """Of each input's variance, with each chain's halves taken as two chains, as R-hat takes them."""
+    means = np.vstack([half.mean(axis=0) for half in np.array_split(path, 2)])
+    return np.asarray(means.var(axis=0) / path.var(axis=(0, 1)))

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from heatbench.base.errors import InputError
-from heatbench.building.description import INPUT_NAMES
+from heatbench.building.description import FACTOR_NAMES
 from heatbench.building.input_columns import account_of, read_inputs
 from heatbench.building.meters import Meter, find_meters, read_meter
 from heatbench.model.calibration.meters.periods import from_bills, from_series
@@ -67,7 +67,7 @@ def read_meters(source: TableSource, options: MeterOptions) -> tuple[list[Metere
     parts_kwh = [_energy(table, meter) for meter in meters]
     rows["kwh"] = pd.concat(parts_kwh, axis="columns").sum(axis="columns", skipna=False)
     main = meters[max(range(len(meters)), key=lambda at: parts_kwh[at].sum())]
-    inputs = read_inputs(table, account, INPUT_NAMES)
+    inputs = read_inputs(table, account, FACTOR_NAMES)
     names = labels(table[name_column]) if name_column else pd.Series("", table.index)
     buildings = []
     for name, own in rows.groupby(names, sort=False):
