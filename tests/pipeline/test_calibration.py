@@ -117,8 +117,13 @@ def test_savings_hold_the_truth_and_a_budget_picks_the_best_affordable_package(y
     assert rows["budget_rank"].idxmin() == "sealing + boiler"
 
 
-def test_energyplus_confirms_a_saving(fitted):
-    row = heatbench.retrofit(fitted, measures={"sealing": MEASURES["sealing"]}, check=1, jobs=1).iloc[0]
+def test_a_shape_and_an_own_program_reach_the_physics_and_energyplus_confirms_their_saving(bills, year, tmp_path):
+    (tmp_path / "own.toml").write_text('[programs.studio]\nbased_on = "us-office"\nstorey_height_m = 3.3')
+    own = KNOWN | {"function": "studio", "wwr_north": 0.7}
+    fitted = heatbench.calibrate(bills[:3], climate=year, include=tmp_path / "own.toml", **own)
+    assert fitted.posteriors[0].inputs["storey_height_m"] == 3.3
+    assert fitted.posteriors[0].inputs["wwr_north"] == 0.7
+    row = heatbench.retrofit(fitted, measures={"windows": {"window_u_w_m2k": 1.2}}, check=1, jobs=1).iloc[0]
     assert row["check_energyplus_kwh"] == pytest.approx(row["check_physics_kwh"], rel=0.05)
 
 
@@ -139,6 +144,27 @@ def test_a_portfolio_finds_a_shut_off_and_a_wrong_unit_and_outlives_a_dead_meter
     assert total["expected_high_kwh"] > 1.01 * total["expected_kwh"]
     with pytest.raises(InputError, match="Prices need true kWh"):
         heatbench.retrofit(result, measures={"boiler": MEASURES["boiler"]}, price_per_kwh=0.1)
+
+
+def test_a_new_buildings_low_bills_are_not_taken_for_another_unit(year):
+    new = {"wall_u_w_m2k": 0.2, "roof_u_w_m2k": 0.12, "window_u_w_m2k": 1.4, "infiltration_l_s_m2": 0.15}
+    days_kwh = true_days_kwh(year, **new, heating_setpoint_c=20.0) - 8 / 365 * 400 / 0.75
+    result = heatbench.calibrate(bills_of(days_kwh.clip(lower=0)), climate=year, floor_area_m2=400, storeys=1)
+    assert not result.posteriors[0].likely_unit
+    assert result.draws["wall_u_w_m2k"].median() < 0.35
+
+
+def test_a_baseline_follows_the_latest_level_and_the_closure_at_the_years_end(typical, year):
+    days_kwh = true_days_kwh(year)
+    days_kwh["2021-07":] *= 0.75
+    days_kwh["2021-12-24":] *= 0.2
+    days_kwh[:"2021-01-01"] *= 0.2
+    result = heatbench.calibrate(days_kwh, climate=year, **KNOWN)
+    assert abs(result.summary.at[0, "nmbe_pct"]) < 4
+    later = measured(typical, 2022)
+    expected_kwh = heatbench.baseline(result, climate=later).set_index("time")["expected_kwh"]
+    for days, share in ((slice("2022-01-02", "2022-03"), 0.75), (slice("2022-12-24", None), 0.15)):
+        assert expected_kwh[days].sum() / true_days_kwh(later)[days].sum() == pytest.approx(share, abs=0.1)
 
 
 def test_a_damaged_calibration_is_refused_and_its_files_are_not_overwritten(folder, year, tmp_path):

@@ -103,12 +103,13 @@ def calibrate(
         jobs=jobs,
         **choices,
     )
-    lines = list(result.account)
+    _say(result.account)
     if result.is_portfolio:
-        lines.append(f"Calibrated {len(result.posteriors):,} of {len(result.summary):,} buildings; see summary.csv.")
+        count = len(result.posteriors)
+        _say([f"Calibrated {count:,} of {count + len(result.failures):,} buildings; see summary.csv."])
     else:
-        lines += [*result.posteriors[0].notes, verdict(result.posteriors[0])]
-    _say([*lines, *(f"Warning: {text}" for text in result.warnings)])
+        _say([*result.posteriors[0].notes, verdict(result.posteriors[0])])
+    _say([f"Warning: {text}" for text in result.warnings])
     typer.echo(f"Wrote {out / 'report.html'}.")
 
 
@@ -208,5 +209,7 @@ def _show(table: Any, out: Path | None) -> None:
 
 
 def _say(lines: list[str]) -> None:
-    more = [f"... and {len(lines) - _MOST_LINES_SHOWN:,} more lines."] if len(lines) > _MOST_LINES_SHOWN else []
-    typer.echo("\n".join([*lines[:_MOST_LINES_SHOWN], *more]))
+    for line in lines[:_MOST_LINES_SHOWN]:
+        typer.echo(line)
+    if len(lines) > _MOST_LINES_SHOWN:
+        typer.echo(f"... and {len(lines) - _MOST_LINES_SHOWN:,} more lines.")

@@ -19,7 +19,7 @@ from heatbench.report.page import Block, Chart, Details, Notice, Paragraph, Sect
 from heatbench.report.words import counted, input_unit, input_words, listed
 
 _OWN_WORDS = {
-    HOT_WATER: ("hot water and other steady use", "kWh/m² a year"),
+    HOT_WATER: ("hot water", "kWh/m² a year"),
     STANDING_LOSS: ("standing loss", "kWh/m² a year"),
     DAYS_OFF_USE: ("use on days off", ""),
 }
@@ -42,10 +42,21 @@ _HOW_TO_MEASURE = {
     STANDING_LOSS: "the readings on a mild day with the heating on",
     DAYS_OFF_USE: "daily readings, or the plant's time switch",
 }
-_OPENING = (
+_ERROR_WORDS = {
+    "daily": "From one day to the next",
+    "spell": "For a few days",
+    "weekday": "On the same day of each week",
+    "year_end": "From 24 December to 1 January",
+    "passing": "For about a month",
+    "recurring": "In the same weeks of each year",
+    "drift": "In the level, over years",
+    "weather": "From the typical year's weather",
+}
+_METHOD = (
     "The uncertain inputs of a physics model were adjusted until it matched the meter. Errors are against the readings "
     "that it was fitted to."
 )
+_NEARLY_A_YEAR_D = 300
 _FIT_TERMS = measures("Guideline 14", "CV(RMSE)", "NMBE")
 _MOST_WARNINGS_SHOWN = 20
 _MEASUREMENTS_LISTED = 4
@@ -62,7 +73,10 @@ def portfolio_sections(
     passed = sum(findings.meets_guideline(findings.monthly_errors(posterior)) for posterior in posteriors)
     verdicts = [f"{passed:,} of {counted(len(summary), 'building')} are calibrated within Guideline 14's limits."]
     if doubted := [posterior.name for posterior in posteriors if posterior.likely_unit]:
-        verdicts.append(f"These meters cannot be in the unit that they claim: {listed(doubted)}.")
+        verdicts.append(f"These meters are probably not in the unit that they claim: {listed(doubted)}.")
+    if "not_calibrated" in summary:
+        failed = summary.loc[summary["not_calibrated"].notna(), "building"]
+        verdicts.append(f"Not calibrated, for the reasons given below: {listed(failed)}.")
     headings = {
         "building": "Building",
         "readings": "Readings",
@@ -81,12 +95,14 @@ def portfolio_sections(
             "Each building's monthly errors. The box is Guideline 14's limits.",
             partial(_draw_portfolio, summary),
         ),
-        Table(rows, "summary.csv has every building, and inputs.csv what each meter informed.", formats),
+        Table(rows, "summary.csv has each building's warnings and notes, and inputs.csv its inputs.", formats),
     ]
     cautions: list[Block] = [Notice(text) for text in warnings[:_MOST_WARNINGS_SHOWN]]
+    if len(warnings) > _MOST_WARNINGS_SHOWN:
+        cautions.append(Paragraph(f"summary.csv has {len(warnings) - _MOST_WARNINGS_SHOWN:,} more."))
     reading = [*cautions, *map(Paragraph, account)]
     return [
-        Section("The fits", blocks, verdicts, _OPENING, [*_FIT_TERMS, *measures("R-hat")]),
+        Section("The fits", blocks, verdicts, _METHOD, [*_FIT_TERMS, *measures("R-hat")]),
         Section("Warnings, and how the tables were read", reading),
     ]
 
@@ -106,18 +122,17 @@ def _fit(posterior: Posterior) -> Section:
     rows = [("Months or bills", *monthly)]
     if readings.is_daily:
         rows.append(("Days", *findings.fit_errors(readings.kwh, posterior.fitted.mean(axis=0))))
-    found = [*posterior.warnings, verdict(posterior)]
-    if monthly.periods < 12:
-        found.append(
-            "The readings cover under twelve periods, so that verdict says little; other seasons rest on the priors."
-        )
+    found = [verdict(posterior), *posterior.warnings]
+    if (metered_d := readings.lengths_d.sum()) < _NEARLY_A_YEAR_D:
+        found.append(f"The readings cover only {metered_d} days, so the other seasons rest on our assumptions.")
+    elif monthly.periods < 12:
+        found.append("With under twelve periods to match, that verdict is easily met.")
     if posterior.season.chance > 0.9:
         off, on = posterior.season.usual_dates
         found.append(f"The heating seems to be switched off from about {off.day} {off:%B} to {on.day} {on:%B}.")
     caption = "The meter, and the physics model with the 90 % range of its draws. Baselines add its fitted error."
     errors = pd.DataFrame(rows, columns=["Summed to", "Count", "CV(RMSE) [%]", "NMBE [%]"])
     blocks: list[Block] = [
-        *map(Notice, posterior.warnings),
         Chart("calibration-fit", caption, partial(_draw_fit, posterior)),
         Table(
             errors,
@@ -125,7 +140,17 @@ def _fit(posterior: Posterior) -> Section:
             {"CV(RMSE) [%]": ".1f", "NMBE [%]": "z.1f"},
         ),
     ]
-    return Section("The fit", blocks, found, _OPENING, _FIT_TERMS)
+    return Section("The fit", blocks, found, f"{_subject(posterior)} {_METHOD}", _FIT_TERMS)
+
+
+def _subject(posterior: Posterior) -> str:
+    building, readings = posterior.prior.building, posterior.readings
+    use = f" ({building.function})" if "function" in posterior.prior.stated else ""
+    first, last = as_dates(readings.days[[0, -1]])
+    return (
+        f"A building of {building.floor_area_m2:,.0f} m² and {counted(building.storeys, 'storey')}{use}, with "
+        f"{counted(len(readings), 'reading')} from {first.day} {first:%B %Y} to {last.day} {last:%B %Y}."
+    )
 
 
 def _inputs(posterior: Posterior, inputs: pd.DataFrame) -> Section:
@@ -161,14 +186,14 @@ def _inputs(posterior: Posterior, inputs: pd.DataFrame) -> Section:
 def _next(inputs: pd.DataFrame) -> Section:
     best = _ranked(inputs).head(_MEASUREMENTS_LISTED)
     means = best["input"].map(lambda name: _HOW_TO_MEASURE.get(name, "a survey"))
-    rows = pd.DataFrame({"Input": best["input"].map(_heading), "Use in doubt [± %]": best["effect_pct"], "How": means})
+    rows = pd.DataFrame({"Input": best["input"].map(_heading), "How": means, "Effect [± %]": best["effect_pct"]})
     first = best.iloc[0]
     finding = (
-        f"Measure the {_words(first['input'])} next ({means.iloc[0]}): it leaves the cause of ±"
-        f"{first['effect_pct']:.0f} % of the use in doubt."
+        f"Measure the {_words(first['input'])} next ({means.iloc[0]}). Within its interval, it moves the use "
+        f"by ±{first['effect_pct']:.0f} %, more than any other input."
     )
     caption = "How far the use would move if the input alone went to an end of its interval."
-    return Section("What to measure next", [Table(rows, caption, {"Use in doubt [± %]": ".0f"})], [finding])
+    return Section("What to measure next", [Table(rows, caption, {"Effect [± %]": ".0f"})], [finding])
 
 
 def _method(posterior: Posterior, account: Sequence[str]) -> Section:
@@ -182,13 +207,17 @@ def _method(posterior: Posterior, account: Sequence[str]) -> Section:
             f"at most {LARGEST_EMULATOR_ERROR:g}",
         ),
     ]
-    sizes = ", ".join(f"{name} {100 * size:.0f} %" for name, size in posterior.discrepancy.sizes.items())
+    sizes = [(_ERROR_WORDS[name], 100 * size) for name, size in posterior.discrepancy.sizes.items()]
     blocks: list[Block] = [
         Table(
             pd.DataFrame(checks, columns=["Check", "Value", "Should be"]),
             f"The chains ran on an emulator of {convergence.physics_runs:,} runs of the physics model.",
         ),
-        Paragraph(f"The model's own error, as a share of an average day's use: {sizes}."),
+        Table(
+            pd.DataFrame(sizes, columns=["The meter strays from the model", "Usually by [%]"]),
+            "Standard deviations, as shares of an average day's use. Intervals allow for these.",
+            {"Usually by [%]": ".0f"},
+        ),
         *map(Paragraph, posterior.notes),
         Details("How the tables were read", [Paragraph(line) for line in account]),
     ]

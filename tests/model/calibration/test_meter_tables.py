@@ -39,6 +39,12 @@ def test_bills_in_any_spelling_are_the_same_periods(tmp_path, text):
     assert periods(building.readings) == QUARTER
 
 
+@pytest.mark.parametrize("heading", ["Read date", "Bill Date", "Period end"])
+def test_a_bill_with_one_date_is_for_the_days_before_it(tmp_path, heading):
+    (building,) = read(tmp_path, f"{heading},Gas (kWh)\n2020-01-15,1\n2020-02-14,2\n2020-03-17,3")
+    assert periods(building.readings)[1:] == [("2020-01-16", "2020-02-14", 2), ("2020-02-15", "2020-03-17", 3)]
+
+
 def test_a_stated_volume_is_gas(tmp_path):
     (building,) = read(tmp_path, "start,end,heating load [kWh]\n2020-01-01,2020-01-31,100", heating_unit="m3")
     assert (building.carrier, building.readings.kwh[0]) == ("gas", pytest.approx(1073, abs=1))

@@ -83,4 +83,5 @@ def summary_row(posterior: Posterior) -> dict[str, object]:
         "effective_draws": round(convergence.effective_draws),
         "likely_unit": posterior.likely_unit,
         "warnings": " ".join(posterior.warnings),
+        "notes": " ".join(posterior.notes),
     }

@@ -10,6 +10,7 @@ from joblib import Parallel, cpu_count, delayed
 
 from heatbench.base.errors import InputError
 from heatbench.base.files import PathLike, home_expanded
+from heatbench.base.keywords import as_list
 from heatbench.base.progress import progress
 from heatbench.base.results.provenance import producing
 from heatbench.base.validation import read_toml
@@ -71,7 +72,7 @@ def calibrate(
     shared = named_inputs(usual | inputs)
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs: {jobs} is below 1. Leave it out to use every core.")
-    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
+    ignored = as_list(ignore)
     with producing(out, KIND, FILES, inputs=[*meter_sources(meter), buildings, include, climate]):
         listed = pd.DataFrame() if buildings is None else read_table(buildings, as_text=True)
         in_list = [name for name in ignored if find_column(listed, name)]
@@ -139,7 +140,6 @@ def _write(calibration: Calibration, folder: Path) -> None:
     }
     for name, table in tables.items():
         write_csv(table.round(dict.fromkeys(table.select_dtypes("float"), 4)), folder / f"{name}.csv")
-    subject = (
-        f"{len(calibration.posteriors):,} buildings" if calibration.is_portfolio else calibration.posteriors[0].name
-    )
-    write_page(folder / REPORT_FILE, f"Calibration of {subject}", calibration._sections())
+    count = len(calibration.posteriors) + len(calibration.failures)
+    subject = f"{count:,} buildings" if calibration.is_portfolio else calibration.posteriors[0].name
+    write_page(folder / REPORT_FILE, f"Calibration: {subject}", calibration._sections())

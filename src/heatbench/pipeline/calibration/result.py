@@ -99,8 +99,11 @@ class Calibration(Viewable):
 
     @property
     def warnings(self) -> list[str]:
-        own = [self.about(posterior, text) for posterior in self.posteriors for text in posterior.warnings]
-        return [*own, *(f"{name}: not calibrated: {cause}" for name, cause in self.failures.items())]
+        """Failures come first, and a warning that all buildings of a portfolio share is given once."""
+        first, *rest = self.posteriors
+        shared = [text for text in first.warnings if rest and all(text in other.warnings for other in rest)]
+        own = [self.about(each, text) for each in self.posteriors for text in each.warnings if text not in shared]
+        return [*(f"{name}: not calibrated: {cause}" for name, cause in self.failures.items()), *shared, *own]
 
     def about(self, posterior: Posterior, text: str) -> str:
         return f"{posterior.name}: {text}" if self.is_portfolio else text

@@ -1,5 +1,7 @@
 """From a table's bills or time steps to periods of whole days."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,9 @@ from heatbench.base.errors import InputError
 from heatbench.model.calibration.meters.readings import Readings, day_numbers
 from heatbench.tables.account import TableAccount
 from heatbench.tables.reader import place
+
+# What a series' time is: its step's start, its end, or the date of a reading or a bill, which follows the use.
+Stamp = Literal["start", "end", "reading"]
 
 _DAY = pd.Timedelta(days=1)
 _LEAST_SHARE_OF_A_DAY = 0.9
@@ -40,13 +45,14 @@ def from_bills(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount) -
     return Readings(first, last, rows["kwh"].to_numpy(float))
 
 
-def from_series(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, *, stamps_end: bool) -> Readings:
-    """`rows` has `time` and `kwh`: the use in the step that starts then or, with `stamps_end`, ends that day."""
+def from_series(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, stamp: Stamp) -> Readings:
+    """`rows` has `time` and `kwh`: the use in the step that has this stamp."""
     rows = rows.dropna(subset="time").drop_duplicates().sort_values("time", kind="stable")
     times, kwh = pd.DatetimeIndex(rows["time"]), rows["kwh"]
     if times.nunique() < 2:
         raise InputError(f"{place(table)}: one reading has no length. Give columns start and end, or more readings.")
     step = pd.Series(times.unique()).diff().median()
+    stamps_end = stamp == "end" or (stamp == "reading" and step > 1.5 * _DAY)
     # Without a zone, one hour a year comes twice.
     if (twice := times.duplicated()).sum() > (len(times) / 1000 + 4 if step < _DAY / 2 else 0):
         raise InputError(
@@ -65,8 +71,8 @@ def from_series(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, 
     step_d = round(step / _DAY)
     if is_register:
         return Readings(days[:-1], days[1:] - 1, values[:-1])
-    names_months = times.is_month_end.all() or ((times.day == 1).all() and not stamps_end)
-    if names_months and _MONTH_D[0] <= step_d <= _MONTH_D[1]:
+    is_monthly = _MONTH_D[0] <= step_d <= _MONTH_D[1]
+    if is_monthly and (times.is_month_end.all() or ((times.day == 1).all() and not stamps_end)):
         account.assume("each reading is for its calendar month")
         first = days - times.day.to_numpy() + 1
         return Readings(first, first + times.days_in_month.to_numpy() - 1, values)
@@ -74,6 +80,8 @@ def from_series(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, 
     steps_d = np.diff(days)
     steps_d = np.where(steps_d > 1.5 * step_d, step_d, steps_d)
     if stamps_end:
+        if step_d > 1:
+            account.assume("each reading is for the days since the one before, up to its date")
         return Readings(days - np.r_[step_d, steps_d] + 1, days, values)
     if step_d > 1:
         account.assume("each reading is for the days from its date to the next")

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from heatbench.base.errors import InputError
+from heatbench.base.keywords import as_list
 from heatbench.building.description import FACTOR_NAMES
 from heatbench.building.input_columns import account_of, read_inputs
 from heatbench.building.meters import Meter, find_meters, read_meter
-from heatbench.model.calibration.meters.periods import from_bills, from_series
+from heatbench.model.calibration.meters.periods import Stamp, from_bills, from_series
 from heatbench.model.calibration.meters.readings import Readings
 from heatbench.tables.account import TableAccount
 from heatbench.tables.columns import cell_place, labels, numbers, require_column
@@ -26,6 +27,13 @@ _WORDS = Vocabulary(
         "end": "end, to, until, ending, through, last, bis, ende, 结束, 截止",
         "building": "building, property, site, premises, facility, name, id, meter, mprn, address, 建筑, 名称, 编号",
         "": "no, number, code",
+    }
+)
+_DATE_WORDS = Vocabulary(
+    {
+        "reading": "read, reading, bill, billed, invoice, statement, 抄表, 账单",
+        "date": "date, on, 日期",
+        "date of reading": "ablesedatum, rechnungsdatum",
     }
 )
 _YEAR_AND_MONTH = r"^(\d{4})[-/.年](\d\d?)月?$"
@@ -61,7 +69,7 @@ def read_meters(source: TableSource, options: MeterOptions) -> tuple[list[Metere
     if table.empty:
         raise InputError(f"{place(table)}: there are no readings. Give a row for each bill or time step.")
     account = account_of(table, options.ignore)
-    rows, stamps_end = _times(table, account, options)
+    rows, stamp = _times(table, account, options)
     name_column = building_column(table, account, repeated=True)
     meters = _meters(table, account, options)
     parts_kwh = [_energy(table, meter) for meter in meters]
@@ -71,10 +79,7 @@ def read_meters(source: TableSource, options: MeterOptions) -> tuple[list[Metere
     names = labels(table[name_column]) if name_column else pd.Series("", table.index)
     buildings = []
     for name, own in rows.groupby(names, sort=False):
-        if "start" in own:
-            readings = from_bills(table, own, account)
-        else:
-            readings = from_series(table, own, account, stamps_end=stamps_end)
+        readings = from_bills(table, own, account) if "start" in own else from_series(table, own, account, stamp)
         if main.period == "day" and not readings.is_daily:
             readings = replace(readings, kwh=readings.kwh * readings.lengths_d)
         stated = one_value_each(table, inputs.loc[own.index])
@@ -87,7 +92,7 @@ def read_meters(source: TableSource, options: MeterOptions) -> tuple[list[Metere
 
 def building_column(table: pd.DataFrame, account: TableAccount, *, repeated: bool) -> str | None:
     """The column that names each row's building. With `repeated`, one that differs in every row numbers bills."""
-    for column in (column for column in table if column not in account.used and column not in account.reasons):
+    for column in account.free(table):
         reading = _WORDS.read(column)
         if reading.meanings != {"building"} or reading.unknown:
             continue
@@ -115,8 +120,8 @@ def one_value_each(table: pd.DataFrame, inputs: pd.DataFrame) -> dict[str, Any]:
     return stated
 
 
-def _times(table: pd.DataFrame, account: TableAccount, options: MeterOptions) -> tuple[pd.DataFrame, bool]:
-    """`start` and `end`, or `time`; and whether that time ends its step."""
+def _times(table: pd.DataFrame, account: TableAccount, options: MeterOptions) -> tuple[pd.DataFrame, Stamp]:
+    """`start` and `end`, or `time`; and where that time lies in its step."""
     free = table.drop(columns=list(account.reasons))
     for column in free:
         if free[column].head(20).astype("str").str.match(_YEAR_AND_MONTH).all():
@@ -127,7 +132,7 @@ def _times(table: pd.DataFrame, account: TableAccount, options: MeterOptions) ->
     )
     if not (start and end):
         times = read_times(free, account, day_first=options.day_first, timezone=options.timezone)
-        return pd.DataFrame({"time": times}, table.index), end in account.used
+        return pd.DataFrame({"time": times}, table.index), _stamp_of(list(account.used))
     # As one column, since starts such as 01/02/2018 do not show by themselves whether the day is first.
     both = pd.concat([free[start], free[end]]).to_frame(start)
     both.attrs = table.attrs
@@ -137,19 +142,28 @@ def _times(table: pd.DataFrame, account: TableAccount, options: MeterOptions) ->
         refuse_unread(table, [column], bills[side])
         account.use(column, side)
     if (bills["end"] - bills["start"]).median() < pd.Timedelta(hours=23) and bills["start"].dt.hour.any():
-        return bills[["start"]].rename(columns={"start": "time"}), False
-    return bills, False
+        return bills[["start"]].rename(columns={"start": "time"}), "start"
+    return bills, "start"
+
+
+def _stamp_of(time_columns: Sequence[str]) -> Stamp:
+    for column in time_columns:
+        if sides := _WORDS.meanings(column) & {"start", "end"}:
+            return "end" if sides == {"end"} else "start"
+        meanings = _DATE_WORDS.meanings(column)
+        if {"reading", "date"} <= meanings or "date of reading" in meanings:
+            return "reading"
+    return "start"
 
 
 def _meters(table: pd.DataFrame, account: TableAccount, options: MeterOptions) -> list[Meter]:
     unit = parse_unit(options.heating_unit) if options.heating_unit else None
     if options.heating_unit and unit is None:
         raise InputError(f"--heating-unit: {options.heating_unit!r} is no unit. Give one such as kWh, GJ or therms.")
-    free = [column for column in table if column not in account.used and column not in account.reasons]
+    free = account.free(table)
     in_energy = [column for column in free if (stated := read_heading(column).unit) and stated.factor("kWh")]
     if options.heating:
-        names = [options.heating] if isinstance(options.heating, str) else options.heating
-        columns = list(dict.fromkeys(require_column(table, name) for name in names))
+        columns = list(dict.fromkeys(require_column(table, name) for name in as_list(options.heating)))
     elif len(free) == 1:
         columns = free
     else:
