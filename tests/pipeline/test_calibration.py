@@ -127,12 +127,13 @@ def test_a_shape_and_an_own_program_reach_the_physics_and_energyplus_confirms_th
     assert row["check_energyplus_kwh"] == pytest.approx(row["check_physics_kwh"], rel=0.05)
 
 
-def test_a_portfolio_finds_a_shut_off_and_a_wrong_unit_and_outlives_a_dead_meter(year):
+def test_a_portfolio_finds_a_shut_off_and_a_wrong_unit_and_outlives_a_dead_meter(year, tmp_path):
     days_kwh = true_days_kwh(year)
     shut_off = days_kwh.mask((days_kwh.index >= "2021-04-10") & (days_kwh.index < "2021-10-20"), 0)
     shut_off["2021-02-01":"2021-02-10"] = 0
     meters = {"shut": shut_off, "in MWh": days_kwh / 1000, "dead": 0 * days_kwh}
-    result = heatbench.calibrate(pd.concat(meters, names=["building"]).reset_index(), climate=year, **KNOWN)
+    result = heatbench.calibrate(pd.concat(meters, names=["building"]).reset_index(), tmp_path, climate=year, **KNOWN)
+    assert "Not calibrated, for the reasons given below: dead." in (tmp_path / "report.html").read_text()
     shut, in_mwh = result.posteriors
     assert [f"{day:%m-%d}" for day in shut.season.usual_dates] == ["04-10", "10-20"]
     assert len(shut.readings) == 355
