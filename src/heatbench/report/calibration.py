@@ -60,6 +60,7 @@ _NEARLY_A_YEAR_D = 300
 _FIT_TERMS = measures("Guideline 14", "CV(RMSE)", "NMBE")
 _MOST_WARNINGS_SHOWN = 20
 _MEASUREMENTS_LISTED = 4
+_MOST_POINTS_NAMED = 5
 
 
 def building_sections(posterior: Posterior, account: Sequence[str]) -> list[Section]:
@@ -92,7 +93,7 @@ def portfolio_sections(
     blocks: list[Block] = [
         Chart(
             "calibration-portfolio",
-            "Each building's monthly errors. The box is Guideline 14's limits.",
+            "Each building's monthly errors. The box is Guideline 14's limits; the worst outside it are named.",
             partial(_draw_portfolio, summary),
         ),
         Table(rows, "summary.csv has each building's warnings and notes, and inputs.csv its inputs.", formats),
@@ -273,4 +274,7 @@ def _draw_portfolio(summary: pd.DataFrame, figure: Figure) -> None:
     axes, limit = figure.subplots(), findings.MONTHLY_NMBE_LIMIT_PCT
     axes.fill_between([-limit, limit], 0, findings.MONTHLY_CV_RMSE_LIMIT_PCT, color=COLOURS[2], alpha=0.15, lw=0)
     axes.plot(summary["nmbe_pct"], summary["monthly_cv_rmse_pct"], "o")
+    missed = summary[summary["meets_guideline_14"].eq(False)].nlargest(_MOST_POINTS_NAMED, "monthly_cv_rmse_pct")
+    for name, nmbe_pct, cv_rmse_pct in missed[["building", "nmbe_pct", "monthly_cv_rmse_pct"]].to_numpy():
+        axes.annotate(name, (nmbe_pct, cv_rmse_pct), (5, 0), textcoords="offset points", va="center", parse_math=False)
     axes.set(xlabel="NMBE [%]", ylabel="Monthly CV(RMSE) [%]", ylim=(0, None))

@@ -16,7 +16,7 @@ from heatbench.model.calibration.inference.fit import Inference
 from heatbench.model.calibration.meters.cleaning import Zeros, given_readings, usable_readings
 from heatbench.model.calibration.meters.readings import Readings, as_dates
 from heatbench.model.calibration.meters.table import MeteredBuilding
-from heatbench.model.calibration.posterior import Convergence, Posterior
+from heatbench.model.calibration.posterior import MEDIAN_AND_ENDS, Convergence, Posterior
 from heatbench.model.calibration.priors import WEATHER_FACTOR, BuildingPrior, prior_of
 from heatbench.weather.period import WeatherPeriod
 from heatbench.weather.year import Weather
@@ -69,10 +69,12 @@ def calibrate_building(metered: MeteredBuilding, settings: SharedSettings) -> Po
     discrepancy, outliers = inference.error_of_readings(fitted)
     draws = runs.prior.inputs(runs.points[-1])
     draws.pop(WEATHER_FACTOR, None)
+    sampled = runs.prior.inputs(np.concatenate(chains))
     return Posterior(
         name=metered.name,
         prior=replace(runs.prior, unknowns=[u for u in runs.prior.unknowns if u.name != WEATHER_FACTOR]),
         draws=draws,
+        quantiles={name: np.quantile(sampled[name], MEDIAN_AND_ENDS).tolist() for name in draws},
         season=inference.season,
         readings=start.readings,
         meter_per_kwh_m2=meter_per_kwh_m2,

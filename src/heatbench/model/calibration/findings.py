@@ -7,7 +7,7 @@ import pandas as pd
 
 from heatbench.model.calibration.inference.fit import even_normals
 from heatbench.model.calibration.meters.readings import as_dates
-from heatbench.model.calibration.posterior import Posterior
+from heatbench.model.calibration.posterior import MEDIAN_AND_ENDS, Posterior
 
 # ASHRAE Guideline 14's limits for a model calibrated to monthly data.
 MONTHLY_CV_RMSE_LIMIT_PCT, MONTHLY_NMBE_LIMIT_PCT = 15, 5
@@ -51,11 +51,11 @@ def input_table(posterior: Posterior) -> pd.DataFrame:
     `effect_pct` is how far the metered use would move if the input alone went from its median to an end of its
     interval: the share of the use whose cause a measurement of that input would settle.
     """
-    prior, points = posterior.prior, [0.5, 0.05, 0.95]
+    prior = posterior.prior
     before = pd.DataFrame(prior.inputs(even_normals(_PRIOR_DRAWS, len(prior.unknowns), np.random.default_rng(0))))
     after = pd.DataFrame(posterior.draws)
-    table = after.quantile(points).T.set_axis(["median", "low", "high"], axis="columns")
-    table[["prior_median", "prior_low", "prior_high"]] = before[after.columns].quantile(points).T.to_numpy()
+    table = pd.DataFrame(posterior.quantiles, index=["median", "low", "high"]).T
+    table[["prior_median", "prior_low", "prior_high"]] = before[after.columns].quantile(MEDIAN_AND_ENDS).T.to_numpy()
     width, prior_width = table["high"] - table["low"], table["prior_high"] - table["prior_low"]
     moved = (table["median"] - table["prior_median"]).abs()
     table["informed"] = (width < _NARROWED * prior_width) | (moved > _MOVED * prior_width)

@@ -16,6 +16,7 @@ from heatbench.weather.year import Site
 
 # Within about 150 km, and a year's natural swing, weather is that of the same place.
 _SAME_SITE_DEG = 1.5
+MEDIAN_AND_ENDS = [0.5, 0.05, 0.95]
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Convergence:
 class Posterior:
     """`readings` are in the meter's terms, which are `meter_per_kwh_m2` times the model's.
 
+    `quantiles` are each input's at MEDIAN_AND_ENDS, from the whole chains, since the draws give a long tail roughly.
     `fitted` has the physics model's value for each draw and reading, `scale` the discrepancy's scale on each day of
     the readings, and `outlier_variances` what was added to each reading's; all in the meter's terms.
     `likely_unit` is set if the meter cannot be in the unit that it claims.
@@ -43,6 +45,7 @@ class Posterior:
     name: str
     prior: BuildingPrior
     draws: dict[str, np.ndarray]
+    quantiles: dict[str, list[float]]
     season: Season
     readings: Readings
     meter_per_kwh_m2: float

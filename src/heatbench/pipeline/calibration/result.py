@@ -95,7 +95,7 @@ class Calibration(Viewable):
         if not self.failures:
             return fitted
         failed = pd.DataFrame({"building": list(self.failures), "not_calibrated": list(self.failures.values())})
-        return pd.concat([fitted, failed], ignore_index=True)
+        return pd.concat([fitted.astype({"readings": "Int64", "effective_draws": "Int64"}), failed], ignore_index=True)
 
     @property
     def warnings(self) -> list[str]:
