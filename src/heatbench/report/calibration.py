@@ -81,7 +81,7 @@ def portfolio_sections(
     headings = {
         "building": "Building",
         "readings": "Readings",
-        "monthly_cv_rmse_pct": "Monthly CV(RMSE) [%]",
+        "monthly_cv_rmse_pct": "CV(RMSE) [%]",
         "nmbe_pct": "NMBE [%]",
         "r_hat": "R-hat",
         "likely_unit": "Likely unit",
@@ -89,11 +89,11 @@ def portfolio_sections(
     rows = summary[list(headings)].rename(columns=headings)
     advice = {posterior.name: _ranked(findings.input_table(posterior))["input"].iloc[0] for posterior in posteriors}
     rows["Measure next"] = summary["building"].map(advice).map(_words, na_action="ignore")
-    formats = {"Readings": ",.0f", "Monthly CV(RMSE) [%]": ".1f", "NMBE [%]": "z.1f", "R-hat": ".2f"}
+    formats = {"Readings": ",.0f", "CV(RMSE) [%]": ".1f", "NMBE [%]": "z.1f", "R-hat": ".2f"}
     blocks: list[Block] = [
         Chart(
             "calibration-portfolio",
-            "Each building's monthly errors. The box is Guideline 14's limits; the worst outside it are named.",
+            "Each building's errors by month, or by bill. The box is Guideline 14's limits; the worst outside it are named.",
             partial(_draw_portfolio, summary),
         ),
         Table(rows, "summary.csv has each building's warnings and notes, and inputs.csv its inputs.", formats),
@@ -277,4 +277,4 @@ def _draw_portfolio(summary: pd.DataFrame, figure: Figure) -> None:
     missed = summary[summary["meets_guideline_14"].eq(False)].nlargest(_MOST_POINTS_NAMED, "monthly_cv_rmse_pct")
     for name, nmbe_pct, cv_rmse_pct in missed[["building", "nmbe_pct", "monthly_cv_rmse_pct"]].to_numpy():
         axes.annotate(name, (nmbe_pct, cv_rmse_pct), (5, 0), textcoords="offset points", va="center", parse_math=False)
-    axes.set(xlabel="NMBE [%]", ylabel="Monthly CV(RMSE) [%]", ylim=(0, None))
+    axes.set(xlabel="NMBE [%]", ylabel="CV(RMSE) [%]", ylim=(0, None))

@@ -7,19 +7,18 @@ from typing import Any
 import pandas as pd
 
 from heatbench.base.errors import InputError
-from heatbench.base.keywords import as_list
 from heatbench.building.description import FACTOR_NAMES
 from heatbench.building.input_columns import account_of, read_inputs
-from heatbench.building.meters import Meter, find_meters, read_meter
+from heatbench.building.meters import Meter, find_meters, given_unit, named_columns, read_meter
 from heatbench.model.calibration.meters.periods import Stamp, from_bills, from_series
 from heatbench.model.calibration.meters.readings import Readings
 from heatbench.tables.account import TableAccount
-from heatbench.tables.columns import cell_place, labels, numbers, require_column
+from heatbench.tables.columns import cell_place, labels, numbers
 from heatbench.tables.names import Vocabulary
 from heatbench.tables.reader import TableSource, place, read_table
 from heatbench.tables.times.series import read_times, refuse_unread
 from heatbench.tables.times.stamps import read_stamps, stamp_parts
-from heatbench.tables.units import parse_unit, read_heading
+from heatbench.tables.units import Unit, read_heading
 
 _WORDS = Vocabulary(
     {
@@ -157,13 +156,10 @@ def _stamp_of(time_columns: Sequence[str]) -> Stamp:
 
 
 def _meters(table: pd.DataFrame, account: TableAccount, options: MeterOptions) -> list[Meter]:
-    unit = parse_unit(options.heating_unit) if options.heating_unit else None
-    if options.heating_unit and unit is None:
-        raise InputError(f"--heating-unit: {options.heating_unit!r} is no unit. Give one such as kWh, GJ or therms.")
-    free = account.free(table)
+    unit, free = given_unit(options.heating_unit), account.free(table)
     in_energy = [column for column in free if (stated := read_heading(column).unit) and stated.factor("kWh")]
     if options.heating:
-        columns = list(dict.fromkeys(require_column(table, name) for name in as_list(options.heating)))
+        columns = named_columns(table, options.heating)
     elif len(free) == 1:
         columns = free
     else:
@@ -173,7 +169,7 @@ def _meters(table: pd.DataFrame, account: TableAccount, options: MeterOptions) -
             if len(in_energy) != 1 or in_energy[0] in account.reasons:
                 raise
             columns = in_energy  # such as "Consumption (kWh)", which names no carrier
-    meters = [_read(table, column, account, options.heating_unit) for column in columns]
+    meters = [_read(table, column, account, unit) for column in columns]
     if len({meter.is_intensity for meter in meters}) > 1:
         raise InputError(f"{place(table)}: some meters are per m2 and some are not. Give all in one way.")
     for meter in meters:
@@ -181,8 +177,7 @@ def _meters(table: pd.DataFrame, account: TableAccount, options: MeterOptions) -
     return meters
 
 
-def _read(table: pd.DataFrame, column: str, account: TableAccount, unit_text: str | None) -> Meter:
-    unit = parse_unit(unit_text) if unit_text else None
+def _read(table: pd.DataFrame, column: str, account: TableAccount, unit: Unit | None) -> Meter:
     try:
         return read_meter(table, column, account, unit)
     except InputError:
