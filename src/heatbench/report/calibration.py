@@ -93,7 +93,7 @@ def portfolio_sections(
     blocks: list[Block] = [
         Chart(
             "calibration-portfolio",
-            "Each building's errors by month, or by bill. The box is Guideline 14's limits; the worst outside it are named.",
+            "Each building's errors by month, or by bill. The box is Guideline 14's limits.",
             partial(_draw_portfolio, summary),
         ),
         Table(rows, "summary.csv has each building's warnings and notes, and inputs.csv its inputs.", formats),

@@ -20,7 +20,7 @@ _MONTH_D = (28, 31)
 _FEWEST_REGISTER_READINGS, _SHORTEST_REGISTER_D = 30, 270
 
 
-def from_bills(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount) -> Readings:
+def from_bills(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, *, may_be_dial: bool) -> Readings:
     """`rows` has `start`, `end` and `kwh`, and the table's labels."""
     rows = rows.drop_duplicates().sort_values("start", kind="stable")
     first, last = day_numbers(rows["start"]), day_numbers(rows["end"])
@@ -40,12 +40,14 @@ def from_bills(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount) -
             f"{place(table, rows.index[1:][overlaps][0])}: this bill overlaps the one before. Correct the dates; for "
             "several buildings, add a column named building."
         )
-    if _is_register(rows["kwh"].dropna(), last[-1] - first[0]):
+    if _is_register(rows["kwh"].dropna(), last[-1] - first[0], may_be_dial):
         raise InputError(f"{place(table)}: the values only rise, as on the meter's dial. Give the use in each bill.")
     return Readings(first, last, rows["kwh"].to_numpy(float))
 
 
-def from_series(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, stamp: Stamp) -> Readings:
+def from_series(
+    table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, stamp: Stamp, *, may_be_dial: bool
+) -> Readings:
     """`rows` has `time` and `kwh`: the use in the step that has this stamp."""
     rows = rows.dropna(subset="time").drop_duplicates().sort_values("time", kind="stable")
     times, kwh = pd.DatetimeIndex(rows["time"]), rows["kwh"]
@@ -59,7 +61,7 @@ def from_series(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, 
             f"{place(table, rows.index[twice][0])}: this time comes twice. Keep one reading for it; for several "
             "buildings, add a column named building."
         )
-    if is_register := _is_register(kwh.dropna(), (times[-1] - times[0]).days):
+    if is_register := _is_register(kwh.dropna(), (times[-1] - times[0]).days, may_be_dial):
         account.assume("the values only rise, so they are the meter's dial, and their differences are used")
         is_next_step = pd.Series(times).diff(-1).abs().to_numpy() <= (1.5 * step if step < _DAY else pd.Timedelta.max)
         kwh = -kwh.diff(-1).where(is_next_step)
@@ -88,7 +90,10 @@ def from_series(table: pd.DataFrame, rows: pd.DataFrame, account: TableAccount, 
     return Readings(days, days + np.r_[steps_d, step_d] - 1, values)
 
 
-def _is_register(values: pd.Series, span_d: int) -> bool:
+def _is_register(values: pd.Series, span_d: int, may_be_dial: bool) -> bool:
+    """Under a heading such as "Meter reading", a few rising values are enough."""
+    if may_be_dial and values.nunique() > 2:
+        return values.is_monotonic_increasing
     is_long = len(values) >= _FEWEST_REGISTER_READINGS or (len(values) > 4 and span_d >= _SHORTEST_REGISTER_D)
     return is_long and values.is_monotonic_increasing and values.nunique() > len(values) / 10 + 2
 

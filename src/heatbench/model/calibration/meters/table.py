@@ -28,13 +28,15 @@ _WORDS = Vocabulary(
         "": "no, number, code",
     }
 )
-_DATE_WORDS = Vocabulary(
+_READING_WORDS = Vocabulary(
     {
         "reading": "read, reading, bill, billed, invoice, statement, 抄表, 账单",
         "date": "date, on, 日期",
         "date of reading": "ablesedatum, rechnungsdatum",
+        "dial": "read, reading, dial, register, index, cumulative, zählerstand, 读数, 表底",
     }
 )
+_MONTH_SPELLINGS = ("%b-%y", "%b %y", "%b-%Y", "%b %Y", "%B %Y", "%m/%Y")
 _YEAR_AND_MONTH = r"^(\d{4})[-/.年](\d\d?)月?$"
 
 
@@ -76,9 +78,13 @@ def read_meters(source: TableSource, options: MeterOptions) -> tuple[list[Metere
     main = meters[max(range(len(meters)), key=lambda at: parts_kwh[at].sum())]
     inputs = read_inputs(table, account, FACTOR_NAMES)
     names = labels(table[name_column]) if name_column else pd.Series("", table.index)
+    may_be_dial = "dial" in _READING_WORDS.meanings(main.column)
     buildings = []
     for name, own in rows.groupby(names, sort=False):
-        readings = from_bills(table, own, account) if "start" in own else from_series(table, own, account, stamp)
+        if "start" in own:
+            readings = from_bills(table, own, account, may_be_dial=may_be_dial)
+        else:
+            readings = from_series(table, own, account, stamp, may_be_dial=may_be_dial)
         if main.period == "day" and not readings.is_daily:
             readings = replace(readings, kwh=readings.kwh * readings.lengths_d)
         stated = one_value_each(table, inputs.loc[own.index])
@@ -123,8 +129,7 @@ def _times(table: pd.DataFrame, account: TableAccount, options: MeterOptions) ->
     """`start` and `end`, or `time`; and where that time lies in its step."""
     free = table.drop(columns=list(account.reasons))
     for column in free:
-        if free[column].head(20).astype("str").str.match(_YEAR_AND_MONTH).all():
-            free[column] = free[column].astype("str").str.replace(_YEAR_AND_MONTH, r"\1-\2-01", regex=True)
+        free[column] = _months_as_first_days(free[column])
     start, end = (
         next((c for c in free if _WORDS.meanings(c) & {"start", "end"} == {side} and stamp_parts(free[c])), None)
         for side in ("start", "end")
@@ -145,11 +150,24 @@ def _times(table: pd.DataFrame, account: TableAccount, options: MeterOptions) ->
     return bills, "start"
 
 
+def _months_as_first_days(cells: pd.Series) -> pd.Series:
+    """Cells such as 2023-01 or Jan-23 as dates. Any other column stays as it is."""
+    head = cells.head(20).astype("str")
+    if head.str.match(_YEAR_AND_MONTH).all():
+        return cells.astype("str").str.replace(_YEAR_AND_MONTH, r"\1-\2-01", regex=True)
+    for spelling in _MONTH_SPELLINGS:
+        months = pd.to_datetime(head, format=spelling, errors="coerce")
+        # Where the month seldom changes, Jan-23 is a day.
+        if months.notna().all() and months.dt.month.nunique() > 2:
+            return pd.to_datetime(cells, format=spelling, errors="coerce").dt.strftime("%Y-%m-%d").fillna(cells)
+    return cells
+
+
 def _stamp_of(time_columns: Sequence[str]) -> Stamp:
     for column in time_columns:
         if sides := _WORDS.meanings(column) & {"start", "end"}:
             return "end" if sides == {"end"} else "start"
-        meanings = _DATE_WORDS.meanings(column)
+        meanings = _READING_WORDS.meanings(column)
         if {"reading", "date"} <= meanings or "date of reading" in meanings:
             return "reading"
     return "start"
