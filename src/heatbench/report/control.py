@@ -8,6 +8,7 @@ import matplotlib.dates as dates
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
 from heatbench.base.figures import FULL_WIDTH_IN, GREY, MARKERS, label, panels
 from heatbench.base.results.corpus import synthetic_climates
@@ -38,6 +39,7 @@ _METHOD = (
 _ORACLE = "The oracle knows the true room and all that will happen; the others have only its sensor and its timetable."
 _SAVING = "The saving is counted from the timer that is as punctual, interpolated between the timers that ran."
 _LINEAR_UP_TO_K_H = 1  # less discomfort than this, in a whole run, is hardly felt
+_DISCOMFORT_TICKS_K_H = (0, 0.5, 1, 3, 10, 30, 100, 300, 1000, 10_000)
 
 
 def control_section(folder: Path) -> Section:
@@ -147,11 +149,14 @@ def _draw_trade_offs(figure: Figure, by_case: dict[str, pd.DataFrame], styles: d
             point = row["energy_kwh_m2"], row["discomfort_k_h"]
             if row["kind"] == "timer":
                 text = label(str(name).removeprefix("timer "))
-                axes.annotate(text, point, (3, 3), textcoords="offset points", color=GREY, fontsize="small")
+                axes.annotate(
+                    text, point, (0, 5), textcoords="offset points", ha="center", color=GREY, fontsize="small"
+                )
             else:
                 axes.plot(*point, linestyle="", markersize=7, alpha=0.85, label=label(name), **styles[str(name)])
         axes.set_title(label(case))
         axes.set_yscale("symlog", linthresh=_LINEAR_UP_TO_K_H)
+        axes.yaxis.set_major_locator(FixedLocator(_DISCOMFORT_TICKS_K_H))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.set_ylim(-0.1, max(1.2 * _LINEAR_UP_TO_K_H, 2 * table["discomfort_k_h"].max()))
         axes.margins(x=0.14)

@@ -39,7 +39,8 @@ _LEAST_EFFECT_K, _LEAST_RUN_H, _LIKE_DEMAND = 0.5, 0.25, 0.7
 _PLANT_ALARM_LASTS_H = 96  # without new evidence: over a long weekend, but not through a summer
 _LEAST_STILL_H, _LONGEST_SILENCE_H = 2.5, 2
 _DRIFT_MEAN_H, _DRIFT_EXCUSED_DAYS, _RECOVERY_H = 4, 3, 6
-_SUSPECT_DRIFT_K, _DRIFT_AHEAD = 0.2, 1.5  # a mean of past hours is behind a drift that goes on
+_SUSPECT_SHARE = 1 / 6  # of the drift alarm's limit, so a room that is not tested is never suspected
+_DRIFT_AHEAD = 1.5  # a mean of past hours is behind a drift that goes on
 _ONSET_SHARE = 0.2
 
 
@@ -85,7 +86,7 @@ class Signs:
         drift = _latched(np.abs(offset_k) > drift_limit_k, np.abs(offset_k) < _LEAST_DRIFT_K / 2)
         drift &= ~_latched(plant, None, line.steps(24 * _DRIFT_EXCUSED_DAYS))
         suspected_k = np.where(~stuck & (stillness_k_h > stuck_limit_k_h / 2), unmoved_k, 0)
-        suspected_k += np.where(np.abs(offset_k) > _SUSPECT_DRIFT_K, _DRIFT_AHEAD * offset_k, 0)
+        suspected_k += np.where(np.abs(offset_k) > _SUSPECT_SHARE * drift_limit_k, _DRIFT_AHEAD * offset_k, 0)
         return cls(plant, window, stuck, silent, drift, lost_share, departed, onset, still_since, read_at, suspected_k)
 
 
