@@ -12,8 +12,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_DECIMALS = {"cv_rmse_pct": 2, "nmbe_pct": 2, "r2": 4, "median_r2": 4, "lowest_tenth_r2": 4, "coverage_90_pct": 0}
-_LEAGUE_SHOWN = ["model", "split", "output", "blind", *_DECIMALS, "note"]
+_DECIMALS = {
+    **dict.fromkeys(("cv_rmse_pct", "cv_rmse_low_pct", "cv_rmse_high_pct", "nmbe_pct"), 2),
+    **dict.fromkeys(("r2", "median_r2", "lowest_tenth_r2"), 4),
+    "coverage_90_pct": 0,
+}
+_LEAGUE_SHOWN = ["model", "task", "split", "output", "blind", *_DECIMALS, "note"]
 
 
 @app.command()
@@ -129,15 +133,18 @@ def predict(
 
 @app.command()
 def contest(
-    task: Annotated[str, typer.Argument(help="all-inputs, unseen-climates, extrapolation, few-runs or hourly.")],
+    tasks: Annotated[
+        list[str] | None,
+        typer.Argument(help="Any of all-inputs, unseen-climates, extrapolation, few-runs and hourly. By default, all."),
+    ] = None,
     out: Out = Path("contest"),
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Simulate the training runs of a fixed task, on which surrogates compete."""
+    """Write the training runs of the fixed tasks on which surrogates compete."""
     import heatbench
 
-    training = heatbench.contest(task, out, jobs=jobs, scheduler=scheduler)
+    training = heatbench.contest(tasks or (), out, jobs=jobs, scheduler=scheduler)
     for line in training.attrs["account"]:
         typer.echo(line)
     typer.echo(f"Wrote {len(training)} runs to {out / 'training.csv'}.")

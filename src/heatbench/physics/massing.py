@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from heatbench.building.description import FACADE_WWR_NAMES, PLAIN_BOX, Building
-from heatbench.building.geometry import DEEPEST_PERIMETER_SHARE, FACADES
+from heatbench.building.geometry import DEEPEST_PERIMETER_SHARE
+from heatbench.physics.records import SIDES
 
 if TYPE_CHECKING:
     from heatbench.building.footprints.prism import Prism
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 SURFACES, AZIMUTHS, ALTITUDES = 9, 36, 30
 FULLY_SUNLIT = 200
 
-_SIDES = len(FACADES)
 _FACADE_AZIMUTHS_DEG = np.array([180.0, 90, 0, 270])
 # A facade without walls keeps a zone this small, so that the loop has nothing to skip.
 _LEAST_FLOOR_SHARE = 1e-4
@@ -83,7 +83,7 @@ def _boxes(inputs: Mapping[str, np.ndarray]) -> StoreyGeometry:
     length_m = np.sqrt(footprint_m2 * inputs["aspect_ratio"])
     outer_m = np.array([length_m, footprint_m2 / length_m] * 2)
     depth_m = np.minimum(inputs["perimeter_depth_m"], DEEPEST_PERIMETER_SHARE * outer_m.min(axis=0))
-    inner_m, end_m = outer_m - 2 * depth_m, np.tile(np.sqrt(2) * depth_m, (_SIDES, 1))
+    inner_m, end_m = outer_m - 2 * depth_m, np.tile(np.sqrt(2) * depth_m, (SIDES, 1))
     lanes = len(footprint_m2)
     return StoreyGeometry(
         floor_share=np.vstack([(outer_m - depth_m) * depth_m, inner_m[0] * inner_m[1]]) / footprint_m2,
@@ -117,7 +117,7 @@ def _set_prisms(
         geometry.azimuth_deg[:, own] = building.orientation_deg + np.degrees(np.arctan2(*normals.T))[:, None]
         _set_plan(geometry, own, prism, own_bands)
         # Even an unshaded facade gets another beam than its mean plane, unless it is one wall.
-        if prism.overhang_m or len(prism.neighbours) or len(prism.edges) > _SIDES or len(prism.recessed_edges):
+        if prism.overhang_m or len(prism.neighbours) or len(prism.edges) > SIDES or len(prism.recessed_edges):
             shade = shade_of(prism, own_bands, building.orientation_deg, normals)
             geometry.sky_share[:, own], geometry.horizon_share[:, own] = shade.sky_share.T, shade.horizon_share.T
             geometry.shade_index[own] = places = shaded_lanes + np.arange(len(own))
@@ -141,10 +141,10 @@ def _set_plan(geometry: StoreyGeometry, lanes: list[int], prism: "Prism", bands:
     from heatbench.building.footprints.zones import zoning
 
     zones, footprint_m2 = zoning(prism.outline, prism.perimeter_depth_m), prism.footprint_m2
-    between_m = np.zeros((_SIDES + 1, _SIDES + 1))
+    between_m = np.zeros((SIDES + 1, SIDES + 1))
     for pair, segments in zones.partitions.items():
         between_m[pair] = between_m[pair[::-1]] = lengths_m(segments).sum()
-    exposed_m, party_m = np.zeros((_SIDES, len(lanes))), np.zeros((_SIDES + 1, len(lanes)))
+    exposed_m, party_m = np.zeros((SIDES, len(lanes))), np.zeros((SIDES + 1, len(lanes)))
     for wall in prism.walls:
         party_shares = np.array([min(max(wall.party_storeys - band.start, 0) / len(band), 1) for band in bands])
         party_m[wall.facade] += wall.length_m * party_shares
@@ -152,9 +152,9 @@ def _set_plan(geometry: StoreyGeometry, lanes: list[int], prism: "Prism", bands:
     floor_share = np.array([[max(floor.area / footprint_m2, _LEAST_FLOOR_SHARE)] for floor in zones.floors])
     partition_m_m2 = (between_m.sum(axis=1, keepdims=True) + party_m) / footprint_m2
     is_missing = floor_share == _LEAST_FLOOR_SHARE
-    sides = np.arange(_SIDES)
+    sides = np.arange(SIDES)
     geometry.floor_share[:, lanes] = floor_share / floor_share.sum()
     geometry.facade_m_m2[:, lanes] = exposed_m / footprint_m2
-    geometry.core_m_m2[:, lanes] = between_m[sides, _SIDES, None] / footprint_m2
-    geometry.next_m_m2[:, lanes] = between_m[sides, (sides + 1) % _SIDES, None] / footprint_m2
+    geometry.core_m_m2[:, lanes] = between_m[sides, SIDES, None] / footprint_m2
+    geometry.next_m_m2[:, lanes] = between_m[sides, (sides + 1) % SIDES, None] / footprint_m2
     geometry.partition_m_m2[:, lanes] = partition_m_m2 + is_missing * _LEAST_PARTITION_M_M2 * floor_share

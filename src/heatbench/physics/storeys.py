@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from heatbench.base.constants import L_PER_M3
 from heatbench.building.catalog import Catalog
 from heatbench.building.layers import (
     INTERIOR_FLOOR,
@@ -28,7 +29,7 @@ from heatbench.physics.ladder import HOUR_S, TWO_NODES, Ladder
 from heatbench.physics.massing import StoreyGeometry, storey_geometry
 from heatbench.physics.records import SIDES, Fields
 from heatbench.physics.scheme import Scheme
-from heatbench.physics.use import L_PER_M3, use_fields
+from heatbench.physics.use import use_fields
 
 _LAPSE_K_M, _STATION_HEIGHT_M = 0.0065, 1.5
 _BLACK_BODY_W_M2K = 5.71  # at 20 C

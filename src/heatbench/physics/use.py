@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.calendar import parse_month_day
+from heatbench.base.constants import L_PER_M3
 from heatbench.building.catalog import Catalog
 from heatbench.building.description import Schedules
 from heatbench.building.gains import EQUIPMENT_RADIANT, LIGHTING_RADIANT, LIGHTING_VISIBLE, PEOPLE_RADIANT
 from heatbench.physics.records import Fields
 
-L_PER_M3 = 1000
 SCHEDULE_NAMES = tuple(Schedules.model_fields)
 
 # The engine's sensible heat of a person [W]: rows are powers of the air temperature, columns of the activity.

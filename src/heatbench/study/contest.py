@@ -1,12 +1,14 @@
-"""The contest's fixed tasks. Each is a study to train on, and one from which test buildings are drawn."""
+"""The contest's fixed tasks. They differ in their training runs, and are all scored on one draw of test buildings."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from typing import Any
+
+import pandas as pd
 
 from heatbench.base.errors import InputError, suggest
 
 # The engine's package has these years, so no task needs a download.
-_CLIMATES = {
+CLIMATES = {
     "Chicago": "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3",
     "Denver": "USA_CO_Denver-Aurora-Buckley.AFB.724695_TMY3",
     "Newark": "USA_NJ_Newark.Intl.AP.725020_TMY3",
@@ -14,12 +16,16 @@ _CLIMATES = {
     "Phoenix": "USA_AZ_Phoenix-Sky.Harbor.Intl.AP.722780_TMY3",
     "San Francisco": "USA_CA_San.Francisco.Intl.AP.724940_TMY3",
 }
-_UNSEEN_CLIMATES = {
-    "Champaign": "USA_IL_University.of.Illinois-Willard.AP.725315_TMY3",
-    "Golden": "USA_CO_Golden-NREL.724666_TMY3",
-    "Sterling": "USA_VA_Sterling-Washington.Dulles.Intl.AP.724030_TMY3",
-    "Tampa": "USA_FL_Tampa.Intl.AP.722110_TMY3",
-}
+_OTHER_US_CLIMATES = ("Colorado Springs", "Dallas", "Fresno", "Las Vegas", "Miami", "New York", "Orlando")
+
+TEST_RUNS = 48
+# No hours ship, so this task's training runs are simulated.
+HOURLY_TASK, HOURLY_TRAINING_RUNS = "hourly", 12
+TRAINING_CORPORA = ("inputs", "climates", "shapes")
+# The few runs beyond this, with every input at a limit, would rule any least-squares fit.
+_MOST_HEATING_KWH_M2 = 1000
+_SMALLEST_TEST_M2 = 1000
+_FEW_RUNS = 50
 
 
 def _ranges(**limits: tuple[float, float]) -> dict[str, Any]:
@@ -30,8 +36,8 @@ def _ranges(**limits: tuple[float, float]) -> dict[str, Any]:
 _EVERY_INPUT: dict[str, Any] = {
     "function": ["office", "residential", "commercial"],
     "shape": ["rectangle", "L", "U", "courtyard"],
-    "floor_area_m2": {"min": 600, "max": 20000, "scale": "log"},
-    "storeys": [1, 2, 3, 4],
+    "floor_area_m2": {"min": _SMALLEST_TEST_M2, "max": 20000, "scale": "log"},
+    "storeys": [1, 2],  # a run's cost follows its storeys
     "heating_start": ["09-15", "10-15", "11-15"],
     "heating_end": ["03-15", "04-15", "05-15"],
 } | _ranges(
@@ -62,56 +68,35 @@ _EVERY_INPUT: dict[str, Any] = {
     cooling_setpoint_c=(24, 28),
     cooling_setback_c=(28, 35),
 )
-_SMALL_AND_TIGHT = _ranges(floor_area_m2=(600, 4000), wall_u_w_m2k=(0.15, 0.8), infiltration_l_s_m2=(0.05, 0.6))
-_LARGE_AND_LEAKY = _ranges(floor_area_m2=(6000, 30000), wall_u_w_m2k=(1, 2.2), infiltration_l_s_m2=(0.8, 2))
 
-
-@dataclass(frozen=True)
-class Draw:
-    climates: dict[str, str]
-    factors: dict[str, Any]
-    runs: int
-
-
-@dataclass(frozen=True)
-class ContestTask:
-    name: str
-    training: Draw
-    test: Draw
-    hourly: bool = False
-    fidelity: str = "reference"
-
-    def study(self, seed: int | None, fidelity: str | None = None) -> dict[str, Any]:
-        """The study of the test buildings with this seed or, with none, that of the training runs."""
-        draw = self.training if seed is None else self.test
-        return {
-            "name": self.name,
-            "seed": 0 if seed is None else seed + 1,  # so that no seed draws the training runs
-            "climates": draw.climates,
-            "factors": draw.factors,
-            "design": {"method": "sobol", "runs": draw.runs},
-            "simulation": {"fidelity": fidelity or self.fidelity, "hourly": self.hourly},
-        }
-
-
-_TRAINING, _TEST = Draw(_CLIMATES, _EVERY_INPUT, 402), Draw(_CLIMATES, _EVERY_INPUT, 96)
-TASKS = {
-    task.name: task
-    for task in (
-        ContestTask("all-inputs", _TRAINING, _TEST),
-        ContestTask("unseen-climates", _TRAINING, replace(_TEST, climates=_UNSEEN_CLIMATES)),
-        ContestTask(
-            "extrapolation",
-            replace(_TRAINING, factors=_EVERY_INPUT | _SMALL_AND_TIGHT),
-            replace(_TEST, factors=_EVERY_INPUT | _LARGE_AND_LEAKY | {"storeys": [5, 6]}),
-        ),
-        ContestTask("few-runs", replace(_TRAINING, runs=50), _TEST),
-        ContestTask("hourly", replace(_TRAINING, runs=102), replace(_TEST, runs=48), hourly=True),
-    )
+# The tasks of annual heating, each with the runs that it takes from `training_pool`.
+ANNUAL_TASKS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "all-inputs": lambda pool: pool,
+    "unseen-climates": lambda pool: pool[~pool["climate"].isin([*CLIMATES, *_OTHER_US_CLIMATES])],
+    "extrapolation": lambda pool: pool[pool["floor_area_m2"] < _SMALLEST_TEST_M2],
+    "few-runs": lambda pool: pool.sort_values("case_id").head(_FEW_RUNS),  # an id is a hash, so this is a fair sample
 }
+TASKS = (*ANNUAL_TASKS, HOURLY_TASK)
 
 
-def find_task(name: str) -> ContestTask:
+def check_task(name: str) -> None:
     if name not in TASKS:
         raise InputError(f"{name!r} is not a task of the contest. {suggest(name, TASKS)}")
-    return TASKS[name]
+
+
+def training_pool(shipped: pd.DataFrame) -> pd.DataFrame:
+    """The runs of TRAINING_CORPORA, less the extreme ones and those whose outlines no column of numbers describes."""
+    is_surveyed = shipped["footprint_wkt"].fillna("") != ""
+    return shipped[~is_surveyed & (shipped["heating_kwh_m2"] <= _MOST_HEATING_KWH_M2)]
+
+
+def contest_study(seed: int | None, fidelity: str = "standard") -> dict[str, Any]:
+    """The study of the test buildings with this seed or, with none, that of the hourly task's training runs."""
+    return {
+        "name": "contest",
+        "seed": 0 if seed is None else seed + 1,  # so that no seed draws the training runs
+        "climates": CLIMATES,
+        "factors": _EVERY_INPUT,
+        "design": {"method": "sobol", "runs": HOURLY_TRAINING_RUNS if seed is None else TEST_RUNS},
+        "simulation": {"fidelity": fidelity, "hourly": True},
+    }

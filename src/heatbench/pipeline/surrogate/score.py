@@ -36,18 +36,20 @@ def score(
     The table has `case_id` and `heating_kwh_m2`, and may have a 90 % interval in `heating_low_kwh_m2` and
     `heating_high_kwh_m2`. A dict of DataFrames or Paths enters several models by name.
     In a fit's folder it may have `split` ("test" if not), and must predict every run that a split holds out.
-    In a contest's, `seed` chooses the test buildings: with no predictions they are drawn and returned, and with
-    predictions they are simulated, by `jobs` and `scheduler` as in `simulate`.
+    In a contest's it may have `task`, and `seed` chooses the test buildings: with no predictions they are returned,
+    and with predictions they are simulated, by `jobs` and `scheduler` as in `simulate`.
     Returns the league's new rows, under `name`: by default the file's. `attrs["account"]` says what was read.
     """
     folder, entries = home_expanded(corpus), _named(predictions, name)
     if (folder / files.CONTEST_FILE).is_file():
-        from heatbench.pipeline.surrogate.contest import Contest
+        from heatbench.pipeline.surrogate.contest import draw_test_buildings
+        from heatbench.pipeline.surrogate.contest_scores import score_entries
 
         if seed is None:
             raise InputError(f"{folder}: a contest draws its test buildings from a seed. Add --seed, such as 1.")
-        contest = Contest.open(folder, jobs, scheduler)
-        return contest.score(entries, seed) if entries else contest.draw(seed)
+        if not entries:
+            return draw_test_buildings(folder, seed, jobs)
+        return score_entries(entries, folder, seed, jobs, scheduler)
     if not (folder / files.FIT_FILE).is_file():
         raise InputError(f"{folder}: no splits here. Run `heatbench fit` first, and give the folder it wrote.")
     if not entries or any(option is not None for option in (seed, jobs, scheduler)):

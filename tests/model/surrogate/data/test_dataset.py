@@ -9,6 +9,7 @@ from heatbench import InputError
 from heatbench.base.results.corpus import Corpus
 from heatbench.building.catalog import built_in_catalog
 from heatbench.model.surrogate.data.buildings import resolve_table
+from heatbench.model.surrogate.data.categories import unified
 from heatbench.model.surrogate.data.dataset import TooFewRuns, read_dataset, read_runs
 from heatbench.model.surrogate.data.domain import Domain
 
@@ -172,3 +173,8 @@ def test_no_simulated_run_passes_for_a_wild_value(name):
 def test_both_set_points_are_factors_where_both_vary():
     factors = read_dataset(Corpus(heatbench.load_corpus("inputs")), lambda sha256: None).runs.cases.factors
     assert {"heating_setpoint_c", "cooling_setpoint_c"} <= set(factors)
+
+
+def test_a_category_is_named_by_its_commonest_spelling():
+    cells = pd.Series(["STEEL", "Timber", "steel", "timber", "steel.", "steel"], dtype="str")
+    assert unified(cells).tolist() == ["steel", "Timber", "steel", "Timber", "steel", "steel"]

@@ -18,8 +18,9 @@ def text_cells(table: pd.DataFrame, column: str, *, allow_empty: bool) -> pd.Ser
 
 
 def unified(text: pd.Series) -> pd.Series:
-    """Each category in its first spelling."""
-    return text.groupby(_spelling_keys(text)).transform("first")
+    """Each category in its commonest spelling, or the first of those."""
+    commonest_first = text.map(text.value_counts()).sort_values(ascending=False, kind="stable").index
+    return text[commonest_first].groupby(_spelling_keys(text)).transform("first").reindex(text.index)
 
 
 def respelled(text: pd.Series, known: Iterable[str]) -> pd.Series:

@@ -29,8 +29,8 @@ MOST_TERMS = 300
 # Finds a climate by its weather's hash.
 ClimateFinder = Callable[[str], Climate | None]
 
-_GEOMETRY = ("footprint_m2", "height_m", "facade_m2", "window_m2", "shape_factor_m2_m3")
-_KNOWN_INPUTS = ("climate", *INPUT_NAMES, *PLAIN_BOX, *DESCRIPTORS, *_GEOMETRY)
+GEOMETRY = ("footprint_m2", "height_m", "facade_m2", "window_m2", "shape_factor_m2_m3")
+_KNOWN_INPUTS = ("climate", *INPUT_NAMES, *PLAIN_BOX, *DESCRIPTORS, *GEOMETRY)
 _KNOWN_TEXT = ("climate", *TEXT_INPUTS)
 _KNOWN_NUMBERS = set(_KNOWN_INPUTS) - set(_KNOWN_TEXT)
 

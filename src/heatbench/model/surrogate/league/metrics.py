@@ -10,6 +10,7 @@ from heatbench.model.surrogate.data.targets import ANNUAL_HEATING, Target
 
 GUIDELINE_14_CV_RMSE_PCT = 15
 GUIDELINE_14_NMBE_PCT = 5
+_BOOTSTRAP_DRAWS = 2000
 
 SIZE_CLASSES = ("under 1000 m2", "1000 to 3000 m2", "3000 to 5000 m2", "5000 m2 and over")
 
@@ -45,6 +46,19 @@ def score(
     r2 = 1 - _ratio(squares, rows * observed.var())
     values = (rows, rmse, cv_rmse_pct, nmbe_pct, r2, 100 * float(covered), meets)
     return dict(zip(metric_names(target), values, strict=True))
+
+
+def cv_rmse_interval(actual: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
+    """The 90 % interval of the CV(RMSE) for another draw of as many buildings, by the percentile bootstrap.
+
+    Each building is a row, of one value or of many.
+    """
+    observed, estimated = (np.asarray(each, float).reshape(np.shape(each)[0], -1) for each in (actual, predicted))
+    squares, sizes = ((observed - estimated) ** 2).sum(axis=1), abs(observed).mean(axis=1)
+    draws = np.random.default_rng(0).integers(len(observed), size=(_BOOTSTRAP_DRAWS, len(observed)))
+    cv_rmse_pct = 100 * np.sqrt(squares[draws].sum(axis=1) / (observed.size - 1)) / sizes[draws].mean(axis=1)
+    low, high = np.quantile(cv_rmse_pct, (0.05, 0.95))
+    return {"cv_rmse_low_pct": float(low), "cv_rmse_high_pct": float(high)}
 
 
 def size_class(floor_area_m2: pd.Series) -> pd.Series:
