@@ -46,12 +46,15 @@ def main() -> None:
     errors_k = mean_errors(normal)
     errors_k.loc["Their twins"] = mean_errors(normal, "twin_mae_k").iloc[-1]
     print_markdown(errors_k, heading="Error [K]")
-    direct = by_event(normal).query("entrant == 'direct+'").assign(never=lambda rows: 100.0 * rows["recovery_h"].isna())
-    measures = {"worst_k": "max", "coverage_90_pct": "mean", "recovery_h": "mean", "never": "mean"}
-    headings = ["Worst [K]", "Inside 90 % interval [%]", "Time to recover [h]", "Never recovered [%]"]
-    table = direct.groupby("case", sort=False).agg(measures).set_axis(headings, axis=1)
+    events = by_event(normal).assign(never=lambda rows: 100.0 * rows["recovery_h"].isna())
+    ours = events[events["entrant"].isin(["direct", "direct+"])]
+    held_pct = ours.pivot_table("coverage_90_pct", "case", "entrant", sort=False)
+    held_pct.loc["Their twins"] = ours.groupby("entrant")["twin_coverage_90_pct"].mean()
+    print_markdown(held_pct, dict.fromkeys(held_pct, ".0f"), "Inside 90 % interval [%]")
+    measures = {"worst_k": "max", "recovery_h": "mean", "never": "mean"}
+    headings = ["Worst [K]", "Time to recover [h]", "Never recovered [%]"]
+    table = ours.query("entrant == 'direct+'").groupby("case", sort=False).agg(measures).set_axis(headings, axis=1)
     print_markdown(table, dict.fromkeys(headings[1:], ".0f"), "direct+")
-    print(f"Inside the interval, twins: {direct['twin_coverage_90_pct'].mean():.0f} %\n")
     simulated = scores["scenario"].isin(scores.loc[scores["trained_on"] == SAME_EVENTS, "scenario"])
     compared = scores["trained_on"].isin([SAME_EVENTS, OTHER_EVENTS]) | (entrant_names(scores) == "direct+")
     if simulated.any():

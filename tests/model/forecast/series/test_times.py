@@ -99,3 +99,17 @@ def test_a_time_from_an_unset_clock_is_dropped_and_reported():
     room = read(times.insert(0, pd.Timestamp("1970-01-01")))
     assert len(room.readings) == 200
     assert "Dropped 1 of them timed over a year" in room.account[1]
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        ({"Date": TIMES.strftime("%Y-%m-%d"), "Hour": TIMES.hour}, {}),
+        ({"Date": TIMES.strftime("%Y-%m-%d"), "Hour": TIMES.hour}, {"time": ["Date", "Hour"]}),
+        ({"Year": TIMES.year, "Month": TIMES.month, "Day": TIMES.day, "Hour": TIMES.hour}, {}),
+        ({"hour": (TIMES.hour + 3) % 24, "when": TIMES.strftime("%Y-%m-%d %H:%M")}, {}),
+        ({"time": UNIX_S, "hour": TIMES.hour}, {}),
+    ],
+)
+def test_an_hour_given_as_a_number_counts_where_no_column_has_the_whole_time(columns, options):
+    assert read(columns, **options).readings.index.tz_localize(None).equals(TIMES)

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
+from heatbench.base.keywords import as_list
 from heatbench.model.forecast.series.dialects import plain_table
 from heatbench.model.forecast.series_options import SeriesOptions
 from heatbench.tables.columns import cell_place
 from heatbench.tables.reader import TableSource, place, read_table
-from heatbench.tables.times.columns import time_columns
-from heatbench.tables.times.stamps import read_stamps
+from heatbench.tables.times.columns import named_column, time_columns
+from heatbench.tables.times.parts import joined_parts
+from heatbench.tables.times.stamps import read_stamps, stamp_parts
 from heatbench.tables.times.zones import in_zone, zone_of_offsets
 
 _STRAY_DISTANCE = pd.Timedelta(days=365)
@@ -96,7 +98,7 @@ def timed(table: pd.DataFrame, options: SeriesOptions) -> Log:
     table, assumed = plain_table(table, options.year)
     if table.empty:
         raise InputError(f"{place(table)}: there are no rows of data. Check that this is the right table.")
-    columns = time_columns(table, options.time)
+    table, columns = _with_time_columns(table, options.time)
     stamps = read_stamps(table, columns, options.day_first)
     notes = [f"{place(table)}: {len(table):,} rows, timed by {' and '.join(columns)}.", *assumed]
     unread = stamps["wall"].isna()
@@ -113,6 +115,20 @@ def timed(table: pd.DataFrame, options: SeriesOptions) -> Log:
             notes.append(f"Dropped {dropped.sum():,} of them {cause} ({cell_place(table, columns[0], dropped)}).")
     kept = ~unread & ~stray
     return Log(table[kept], columns, stamps[kept], notes)
+
+
+def _with_time_columns(table: pd.DataFrame, given: object) -> tuple[pd.DataFrame, list[str]]:
+    """Numbers for the year, month, day and hour are joined into times, unless a column already has whole times."""
+    joined = joined_parts(table)
+    if not joined or any(stamp_parts(table[column]) == {"date", "clock"} for column in table.columns):
+        return table, time_columns(table, given)
+    parts = [column for one in joined.values() for column in one.columns]
+    whole = table.drop(columns=parts).assign(**{name: one.text for name, one in joined.items()})
+    if any(named_column(table, name) in parts for name in as_list(given)):
+        given = None
+    if not given and len(joined) == 2:
+        return whole, list(joined)
+    return whole, time_columns(whole, given)
 
 
 def _strays(wall: pd.Series) -> pd.Series:
