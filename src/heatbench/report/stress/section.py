@@ -88,8 +88,8 @@ def _terms(scores: pd.DataFrame) -> list[GlossaryEntry]:
 
 
 _RECOVERY = (
-    f"A model has recovered once its forecasts stay within {RECOVERED_K:g} K of its error without the event. "
-    "The spread is the standard deviation between seeds."
+    f"A model has recovered once its forecasts stay within {RECOVERED_K:g} K of its error without the event. The time "
+    "is the mean of the events in which it did. With several seeds, the spread is the standard deviation between them."
 )
 
 
@@ -133,7 +133,8 @@ def _summary(events: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     table["spread_k"] = seeds["mae_k"].groupby(["seed", *by]).mean().groupby(by).std()
     if "case" in by:
         table = table.loc[events["case"].unique()]
-    return table[list(_HEADINGS)].reset_index().rename(columns=_HEADINGS | {"case": "Scenario", "entrant": "Model"})
+    shown = list(_HEADINGS) if events["seed"].nunique() > 1 else measures
+    return table[shown].reset_index().rename(columns=_HEADINGS | {"case": "Scenario", "entrant": "Model"})
 
 
 def _explanation(why: pd.DataFrame, trace: pd.DataFrame, featured: str) -> list[Chart]:
