@@ -108,7 +108,11 @@ def main() -> None:
     tables = [labelled(room, forecasts_of(room, ["chronos-2"])) for room in measured_rooms(given.rooms).values()]
     others = pd.concat(tables, ignore_index=True)
 
-    for rooms, forecasts in {"Radiators": radiators, "Heating on": radiators.query("hvac_on"), "Others": others}.items():
+    for rooms, forecasts in {
+        "Radiators": radiators,
+        "Heating on": radiators.query("hvac_on"),
+        "Others": others,
+    }.items():
         ours = forecasts[~forecasts["model"].str.startswith("chronos")]
         print_markdown(table := by_room(ours), dict.fromkeys(table, ".3f"), f"{rooms}: MAE [K]")
         print_markdown(by_room(ours, "coverage_90_pct"), heading=f"{rooms}: held [%]")

@@ -66,7 +66,7 @@ def origins_between(
 
 def padded(values: Any, ahead: int, dtype: type = float) -> np.ndarray:
     """`values` and then NaN, so that steps past the end, and the position -1, read as unknown."""
-    stored = np.full(len(values) + ahead + 1, np.nan, dtype)
+    stored: np.ndarray = np.full(len(values) + ahead + 1, np.nan, dtype)
     stored[: len(values)] = np.asarray(values)
     return stored
 

@@ -25,3 +25,11 @@ def test_where_rooms_overshoot_the_interval_reaches_further_up_and_each_side_hol
     assert above_k.mean() > 1.3 * below_k.mean()
     for missed in (errors_k[later] > below_k, -errors_k[later] > above_k):
         assert missed.mean() == pytest.approx((1 - level) / 2, rel=0.5)
+
+
+def test_a_set_point_that_never_held_the_room_does_not_widen_its_interval(office):
+    table, origins = office.table(), office.noon + 24 * np.arange(12)
+    table["room_c"] += 2 * np.sin(np.arange(len(table)) / 150)
+    fitted = office.fitted("direct")
+    without, logged = (fitted.forecast(as_room(one), origins) for one in (table, table.assign(setpoint_c=21.0)))
+    assert np.mean(logged.high_c - logged.low_c) < 1.3 * np.mean(without.high_c - without.low_c)

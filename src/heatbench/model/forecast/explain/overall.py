@@ -109,13 +109,17 @@ def _surrogates(
     return pd.DataFrame(effects, inputs.columns), fidelity, pd.DataFrame(_rules(tree, list(inputs)))
 
 
-def _rules(tree: DecisionTreeRegressor, names: list[str], node: int = 0, path: tuple[str, ...] = ()) -> list[dict]:
-    nodes = tree.tree_
+def _rules(
+    tree: DecisionTreeRegressor, names: list[str], node: int = 0, bounds: dict[str, str] | None = None
+) -> list[dict]:
+    """A deeper bound on the same side of an input is always tighter, so it replaces the earlier one."""
+    nodes, bounds = tree.tree_, bounds or {}
     if nodes.children_left[node] < 0:
         share_pct = 100 * nodes.n_node_samples[node] / nodes.n_node_samples[0]
-        return [{"rule": " and ".join(path) or "always", "response": nodes.value[node].item(), "share_pct": share_pct}]
+        rule = " and ".join(f"{side} {threshold}" for side, threshold in bounds.items())
+        return [{"rule": rule or "always", "response": nodes.value[node].item(), "share_pct": share_pct}]
     name, threshold = names[nodes.feature[node]], f"{nodes.threshold[node]:.3g}"
     return [
-        *_rules(tree, names, nodes.children_left[node], (*path, f"{name} <= {threshold}")),
-        *_rules(tree, names, nodes.children_right[node], (*path, f"{name} > {threshold}")),
+        *_rules(tree, names, nodes.children_left[node], bounds | {f"{name} <=": threshold}),
+        *_rules(tree, names, nodes.children_right[node], bounds | {f"{name} >": threshold}),
     ]
