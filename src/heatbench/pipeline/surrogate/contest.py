@@ -66,7 +66,7 @@ def contest(
         known = shipped_climates() | {weather.sha256: Climate.of(weather) for weather in test_weather.values()}
         pool, climates = _shipped_runs(known)
         parts = {name: ANNUAL_TASKS[name](pool) for name in chosen if name != HOURLY_TASK}
-        notes = []
+        notes: list[str] = []
         if HOURLY_TASK in chosen:
             answers, notes = simulated_answers(None, folder / "hourly-training", jobs, scheduler)
             parts[HOURLY_TASK] = _estimated(None, folder / "hourly-training-physics", jobs).merge(answers)
