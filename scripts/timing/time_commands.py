@@ -8,25 +8,20 @@ taken, so a second run takes only those that are missing. It needs no network.
 
 import argparse
 import json
-import os
-import subprocess
 import sys
-import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import typer.main
 
 import heatbench
 from heatbench.cli.app import app
+from scripts.common.command_cost import command_cost
 from scripts.timing import short_contest
 from scripts.timing.time_forecasts import readings
 from scripts.timing.timing_calls import Call
 from scripts.timing.timing_inputs import Inputs
 
-SAMPLE_EVERY_S = 0.1
 HEADER = (
     "| Command | Input | Command line [s] | Its peak memory [MB] | Function [s] |\n| --- | --- | ---: | ---: | ---: |"
 )
@@ -46,34 +41,9 @@ def warm_up() -> None:
     heatbench.forecast.schedule(readings(8), reach=20, by="09:00")
 
 
-def command_cost(words: list[str], **environment: str) -> tuple[float, float]:
-    """Wall time [s], and the peak memory [MB] of the command and its workers together."""
-    module = short_contest.__name__ if words[0] == "contest" else "heatbench"
-    done, samples_mb = threading.Event(), [0.0]
-
-    def watch(main: psutil.Process) -> None:
-        while not done.wait(SAMPLE_EVERY_S):
-            with suppress(psutil.Error):
-                samples_mb.append(sum(p.memory_info().rss for p in (main, *main.children(recursive=True))) / 1e6)
-
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-m", module, *words],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        env=os.environ | environment,
-    ) as run:
-        threading.Thread(target=watch, args=[psutil.Process(run.pid)], daemon=True).start()
-        errors = run.communicate()[1].decode()
-    seconds = time.perf_counter() - start
-    done.set()
-    if run.returncode:
-        raise heatbench.HeatbenchError(errors)
-    return seconds, max(samples_mb)
-
-
 def timed_cells(command: str, call: Call, folder: Path) -> str:
-    command_s, peak_mb = command_cost(call.words(command, folder / "command"))
+    module = short_contest.__name__ if command == "contest" else "heatbench"
+    command_s, peak_mb = command_cost(*call.words(command, folder / "command"), module=module)
     make = call.in_python(command, folder / "function")
     start = time.perf_counter()
     make()
@@ -82,7 +52,7 @@ def timed_cells(command: str, call: Call, folder: Path) -> str:
 
 def first_prediction_s(inputs: Inputs) -> float:
     folder = inputs.folder / "first-prediction"
-    return command_cost(inputs.predict()[0].words("predict", folder), NUMBA_CACHE_DIR=str(folder))[0]
+    return command_cost(*inputs.predict()[0].words("predict", folder), NUMBA_CACHE_DIR=str(folder)).wall_s
 
 
 def parse_options() -> argparse.Namespace:

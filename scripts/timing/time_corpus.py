@@ -2,9 +2,11 @@
 
     python scripts/timing/time_corpus.py WEATHER_FOLDER
 
-The two peers get heatbench's geometry code and parallel runner, so only their models and settings differ.
+The two peers get heatbench's geometry code and parallel runner. They run the engine as it comes, with the system's own
+allocator settings.
 """
 
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 from honeybee_energy.altnumber import autosize
 from honeybee_energy.simulation.parameter import SimulationParameter
@@ -97,24 +100,22 @@ def main(weather_folder: str) -> None:
     def peer(expert: bool) -> Callable:
         def work(folder: Path) -> tuple[list[float], list[float]]:
             jobs = [HoneybeeJob(c.case_id, c.building, EngineWeather.of(climates[c.climate]), expert) for c in cases]
-            outcomes, _ = run_jobs(jobs, folder, Resources(WORKERS))
+            with patch.dict(os.environ, GLIBC_TUNABLES=""):
+                outcomes, _ = run_jobs(jobs, folder, Resources(WORKERS))
             if failures := [outcome.failure for outcome in outcomes if outcome.failure]:
                 sys.exit(failures[0])
             return [o.run_time_s for o in outcomes], [o.values["heating_kwh_m2"] for o in outcomes]
 
         return work
 
-    def ours(workers: int) -> Callable:
-        def work(folder: Path) -> tuple[list[float], list[float]]:
-            campaign = Campaign.open("paper", weather_dirs=[weather_folder], jobs=workers)
-            corpus = campaign.simulate_cases(cases, folder)
-            stored = map(campaign.resources.store(folder).get, campaign.jobs(cases))
-            engine_s.append(sum(outcome.engine_time_s for outcome in stored))
-            return list(corpus["run_time_s"]), list(corpus["heating_kwh_m2"])
+    def ours(folder: Path) -> tuple[list[float], list[float]]:
+        campaign = Campaign.open("paper", weather_dirs=[weather_folder], jobs=WORKERS)
+        corpus = campaign.simulate_cases(cases, folder)
+        stored = map(campaign.resources.store(folder).get, campaign.jobs(cases))
+        engine_s.append(sum(outcome.engine_time_s for outcome in stored))
+        return list(corpus["run_time_s"]), list(corpus["heating_kwh_m2"])
 
-        return work
-
-    ways = {"Stock honeybee": peer(False), "Expert's honeybee": peer(True), "heatbench": ours(WORKERS)}
+    ways = {"Stock honeybee": peer(False), "Expert's honeybee": peer(True), "heatbench": ours}
     results = {name: timed(work) for name, work in ways.items()}
     our_wall_s, our_sum_s, _ = results["heatbench"]
     print("| Set-up | Summed run time [s] | Ratio | Wall time, 2 workers [s] | Ratio | Mean heating [kWh/m²] |")
@@ -122,9 +123,7 @@ def main(weather_folder: str) -> None:
     for name, (wall_s, sum_s, heating) in results.items():
         figures = (sum_s, sum_s / our_sum_s, wall_s, wall_s / our_wall_s, heating)
         print(f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} |")
-    alone_s, _, _ = timed(ours(1))
-    print(f"\nTwo workers against one: {alone_s / our_wall_s:.2f}x")
-    print(f"Outside the engine, with one worker: {(alone_s - engine_s[-1]) / len(cases):.3f} s a run")
+    print(f"\nOutside the engine: {(our_sum_s - engine_s[-1]) / len(cases):.3f} s a run")
 
 
 if __name__ == "__main__":

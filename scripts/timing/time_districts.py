@@ -4,11 +4,7 @@ python scripts/timing/time_districts.py FOOTPRINTS.geojson WEATHER.epw [--copies
 """
 
 import argparse
-import os
 import resource
-import subprocess
-import sys
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -28,6 +24,7 @@ from heatbench.tables.reader import read_table
 from heatbench.tables.writer import write_table
 from heatbench.templates.fidelity import STANDARD
 from heatbench.weather import load
+from scripts.common.command_cost import command_cost
 
 
 def side_by_side(table: pd.DataFrame, copies: int) -> pd.DataFrame:
@@ -38,17 +35,9 @@ def side_by_side(table: pd.DataFrame, copies: int) -> pd.DataFrame:
 
 
 def time_predict(footprints: Path, weather: Path, out: Path) -> None:
-    started_s = time.perf_counter()
-    command = [sys.executable, "-m", "heatbench", "predict", footprints, "--climate", weather, "-o", out]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    wall_s = time.perf_counter() - started_s
-    if status:
-        sys.exit("predict failed")
+    wall_s, peak_mb = command_cost("predict", footprints, "--climate", weather, "-o", out)
     heating = pd.read_csv(out)["heating_kwh_m2"]
-    print(
-        f"{len(heating):,} footprints, {heating.count():,} answered: {wall_s:.1f} s, "
-        f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB"
-    )
+    print(f"{len(heating):,} footprints, {heating.count():,} answered: {wall_s:.1f} s, {peak_mb:.0f} MB")
 
 
 def engine_cpu_s(building: Building, weather: EngineWeather) -> float:

@@ -1,17 +1,15 @@
 """Time and memory of `heatbench simulate` at quick fidelity, through the command line.
 
-    python scripts/timing/time_quick.py 2000 20000 [--hourly] [--shapes] [--jobs 2] [--standard 20]
+    python scripts/timing/time_quick.py 2000 20000 [--hourly] [--shapes] [--storeys 1] [--jobs 2] [--standard 20]
 
-With --standard, that many of the same buildings also run in EnergyPlus, for the ratio. It needs Linux or macOS.
+With --standard, that many of the same buildings also run in EnergyPlus, for the ratio.
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from scripts.common.command_cost import command_cost
 
 STUDY = """
 [climates]
@@ -35,20 +33,14 @@ def measure(runs: int, fidelity: str, options: argparse.Namespace) -> float:
     """Print a row of the table, and return the wall time for one building [s]."""
     with TemporaryDirectory() as scratch:
         study, out = Path(scratch, "study.toml"), Path(scratch, "out")
+        storeys = f"storeys = {options.storeys}\n" if options.storeys else ""
         study.write_text(
-            f'{STUDY}{SHAPES if options.shapes else ""}[design]\nmethod = "sobol"\nruns = {runs}\n'
+            f'{STUDY}{storeys}{SHAPES if options.shapes else ""}[design]\nmethod = "sobol"\nruns = {runs}\n'
             f'[simulation]\nfidelity = "{fidelity}"\nhourly = {str(options.hourly).lower()}\n'
         )
-        command = [sys.executable, "-m", "heatbench", "simulate", str(study), "-o", str(out), "--jobs", options.jobs]
-        started_s = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-        wall_s = time.perf_counter() - started_s
-        if status:
-            sys.exit(f"{fidelity} failed")
+        wall_s, peak_mb = command_cost("simulate", study, "-o", out, "--jobs", options.jobs)
         disk_mb = sum(path.stat().st_size for path in out.rglob("*")) / 1e6
-    memory_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    cpu_s = usage.ru_utime + usage.ru_stime
-    print(f"| {fidelity} | {runs:,} | {cpu_s:.1f} | {wall_s:.1f} | {memory_mb:,.0f} | {disk_mb:,.0f} |", flush=True)
+    print(f"| {fidelity} | {runs:,} | {wall_s:.1f} | {peak_mb:,.0f} | {disk_mb:,.0f} |", flush=True)
     return wall_s / runs
 
 
@@ -57,10 +49,11 @@ def main() -> None:
     parser.add_argument("sizes", type=int, nargs="+")
     parser.add_argument("--hourly", action="store_true")
     parser.add_argument("--shapes", action="store_true")
+    parser.add_argument("--storeys", type=int, help="by default they follow from the area")
     parser.add_argument("--jobs", default="2")
     parser.add_argument("--standard", type=int, default=0)
     options = parser.parse_args()
-    print("| Fidelity | Buildings | CPU [s] | Wall [s] | Peak memory [MB] | Folder [MB] |\n" + "| --- " * 6 + "|")
+    print("| Fidelity | Buildings | Wall [s] | Peak memory [MB] | Folder [MB] |\n" + "| --- " * 5 + "|")
     quick_s = [measure(runs, "quick", options) for runs in options.sizes]
     if options.standard:
         standard_s = measure(options.standard, "standard", options)
