@@ -82,7 +82,7 @@ class Measure:
         after = dict(inputs)
         for name, change in self.changes:
             if isinstance(change, Change):
-                before = after.get(name, PLAIN_BOX.get(name))
+                before = (PLAIN_BOX | after)[name]
                 moved = np.clip(before * change.multiply + change.add, change.at_least, change.at_most)
                 after[name] = np.clip(moved, *limits_of(name))
             else:
