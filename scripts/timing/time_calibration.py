@@ -5,24 +5,20 @@
 METERS is the folder that scripts/validation/validate_meters.py takes. The portfolio has 100 buildings by default.
 """
 
-import resource
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from scripts.common.command_cost import command_cost
+
 
 def timed(label: str, meter: pd.DataFrame, weather_file: Path, folder: Path) -> float:
     meter.to_csv(folder / f"{label}.csv", index=False)
     site = ["--climate", str(weather_file), "--latitude", "52.23", "--longitude", "-0.46"]
-    command = [sys.executable, "-m", "heatbench", "calibrate", f"{label}.csv", "-o", label, *site]
-    start_s, start_cpu_s = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    wall_s, cpu_s = time.perf_counter() - start_s, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start_cpu_s
-    print(f"{label}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU")
+    wall_s, peak_mb = command_cost("calibrate", folder / f"{label}.csv", "-o", folder / label, *site)
+    print(f"{label}: {wall_s:.1f} s, {peak_mb:.0f} MB", flush=True)
     return wall_s
 
 
