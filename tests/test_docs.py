@@ -11,7 +11,6 @@ import pytest
 from typer.testing import CliRunner
 
 from heatbench.cli.app import app
-from heatbench.study.contest import TASKS
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
@@ -75,8 +74,7 @@ def test_the_notebook_was_run_and_its_page_is_current():
     assert all("".join(cell["source"]) in page for cell in cells), "run scripts/release/run_notebook.py"
 
 
-def test_every_command_has_inputs_to_be_timed_on(monkeypatch):
-    monkeypatch.setattr("heatbench.study.contest.TASKS", dict(TASKS))  # the script adds its own
+def test_every_command_has_inputs_to_be_timed_on():
     from scripts.timing.time_commands import Inputs, command_names
 
     assert [name for name in command_names() if not hasattr(Inputs, name.replace(" ", "_"))] == []

@@ -20,7 +20,7 @@ class Cost(NamedTuple):
     peak_mb: float  # resident, of the command and its workers together
 
 
-def command_cost(*words: object, module: str = "heatbench", **environment: str) -> Cost:
+def command_cost(*words: object, **environment: str) -> Cost:
     done, samples_mb = threading.Event(), [0.0]
 
     def watch(main: psutil.Process) -> None:
@@ -30,7 +30,7 @@ def command_cost(*words: object, module: str = "heatbench", **environment: str) 
 
     started_s = time.perf_counter()
     with subprocess.Popen(
-        [sys.executable, "-m", module, *map(str, words)],
+        [sys.executable, "-m", "heatbench", *map(str, words)],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         env=os.environ | environment,

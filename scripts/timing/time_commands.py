@@ -17,7 +17,6 @@ import typer.main
 import heatbench
 from heatbench.cli.app import app
 from scripts.common.command_cost import command_cost
-from scripts.timing import short_contest
 from scripts.timing.time_forecasts import readings
 from scripts.timing.timing_calls import Call
 from scripts.timing.timing_inputs import Inputs
@@ -42,8 +41,7 @@ def warm_up() -> None:
 
 
 def timed_cells(command: str, call: Call, folder: Path) -> str:
-    module = short_contest.__name__ if command == "contest" else "heatbench"
-    command_s, peak_mb = command_cost(*call.words(command, folder / "command"), module=module)
+    command_s, peak_mb = command_cost(*call.words(command, folder / "command"))
     make = call.in_python(command, folder / "function")
     start = time.perf_counter()
     make()

@@ -16,7 +16,6 @@ from heatbench.base.results.corpus import CORPUS, CORPUS_FILE
 from heatbench.weather.stations.folders import local_stations
 from scripts.common.invented_district import invented_district
 from scripts.common.random_buildings import FUNCTIONS, random_buildings
-from scripts.timing.short_contest import SHORT_TASKS
 from scripts.timing.time_forecasts import readings
 from scripts.timing.timing_calls import FINISHED, Call, output
 
@@ -85,9 +84,7 @@ class Inputs:
         ]
 
     def contest(self) -> list[Call]:
-        return [
-            Call(f"`few-runs`, cut to {task.training.runs} low buildings", task.name, out=OUT) for task in SHORT_TASKS
-        ]
+        return [Call(f"the task `{task}`", task, out=OUT) for task in ("few-runs", "all-inputs")]
 
     def score(self) -> list[Call]:
         def entry(size: int, folder: Path) -> Path:

@@ -46,7 +46,7 @@ COMMANDS = {
     ),
     "traces": lambda out: heatbench.traces(ONE_CASE | ROOMS, out),
     "stress": lambda out: heatbench.stress(ONE_CASE | ROOMS, out),
-    "control": lambda out: heatbench.control(ONE_CASE, out),
+    "control": lambda out: heatbench.control(ONE_CASE | {"control": {"hours": "08:00-18:00"}}, out),
     "export": lambda out: heatbench.export(ONE_CASE, first_case(ONE_CASE), out),
     "fit": lambda out: heatbench.fit("paper", out),
     "contest": lambda out: heatbench.contest("few-runs", out),
