@@ -127,6 +127,39 @@ def test_a_shape_and_an_own_program_reach_the_physics_and_energyplus_confirms_th
     assert row["check_energyplus_kwh"] == pytest.approx(row["check_physics_kwh"], rel=0.05)
 
 
+@pytest.fixture(scope="module")
+def shut_off_in_april(year):
+    days_kwh = true_days_kwh(year)
+    is_off = (days_kwh.index >= "2021-04-10") & (days_kwh.index < "2021-11-01")
+    bills = bills_of(days_kwh.mask(is_off, days_kwh.min()))
+    return heatbench.calibrate(bills, climate=year, **KNOWN)
+
+
+def test_bills_date_a_restart_and_do_not_take_its_month_for_an_outlier(shut_off_in_april):
+    (posterior,) = shut_off_in_april.posteriors
+    assert abs(posterior.season.usual_dates[1] - pd.Timestamp(2017, 11, 1)).days <= 4
+    assert not posterior.outlier_variances.any()
+
+
+def test_a_cold_spring_puts_the_shut_off_back_wherever_the_baseline_starts(shut_off_in_april, typical):
+    def late_april_kwh(colder_k, start):
+        later = measured(typical, 2022)
+        later = replace(later, hourly=later.hourly.assign(dry_bulb_c=later.hourly["dry_bulb_c"] - colder_k))
+        days = heatbench.baseline(shut_off_in_april, climate=later, start=start, end="2022-04-30")
+        return days.set_index("time").loc["2022-04-22":, "expected_kwh"].sum()
+
+    assert late_april_kwh(5, "2022-01-01") > 3 * late_april_kwh(0, "2022-01-01")
+    assert late_april_kwh(5, "2022-04-12") == pytest.approx(late_april_kwh(5, "2022-01-01"), rel=0.1)
+
+
+def test_a_season_that_no_bill_covers_has_a_wider_interval(fitted, bills, year):
+    def october_width_kwh(calibration):
+        month = heatbench.baseline(calibration, climate=year, start="2021-10-01", end="2021-10-31", by="total").iloc[0]
+        return month["expected_high_kwh"] - month["expected_low_kwh"]
+
+    assert october_width_kwh(heatbench.calibrate(bills[:3], climate=year, **KNOWN)) > 2 * october_width_kwh(fitted)
+
+
 def test_a_portfolio_finds_a_shut_off_and_a_wrong_unit_and_outlives_a_dead_meter(year, tmp_path):
     days_kwh = true_days_kwh(year)
     shut_off = days_kwh.mask((days_kwh.index >= "2021-04-10") & (days_kwh.index < "2021-10-20"), 0)

@@ -20,7 +20,8 @@ class WeatherPeriod:
     """`hourly` has the columns and conventions of `Weather.hourly`, on consecutive whole days in standard time.
 
     `monthly_mean_c` has all twelve months, for the ground. `is_typical` says that a typical year stands in for these
-    dates. `gap_days` are those that lie in a gap too long to be filled.
+    dates. `gap_days` are those that lie in a gap too long to be filled. `earlier_daily_c` are the mean temperatures of
+    the days before the first, as far as they are known.
     """
 
     site: Site
@@ -30,6 +31,7 @@ class WeatherPeriod:
     is_typical: bool = False
     gap_days: pd.DatetimeIndex = field(default_factory=lambda: pd.DatetimeIndex([]), repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
+    earlier_daily_c: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
     @classmethod
     def of_year(cls, weather: Weather, first: pd.Timestamp, last: pd.Timestamp) -> Self:
@@ -37,7 +39,9 @@ class WeatherPeriod:
         hours = pd.date_range(first, last + _DAY, freq="h", inclusive="left", name="time")
         hourly = weather.hourly.iloc[24 * day_of_common_year(hours) + hours.hour].set_axis(hours)
         is_typical = not first.year == last.year == weather.calendar_year
-        return cls(weather.site, hourly, weather.source, weather.monthly_mean_c, is_typical, notes=weather.notes)
+        period = cls(weather.site, hourly, weather.source, weather.monthly_mean_c, is_typical, notes=weather.notes)
+        daily_c = weather.hourly["dry_bulb_c"].to_numpy().reshape(-1, 24).mean(axis=1)
+        return replace(period, earlier_daily_c=np.roll(daily_c, -day_of_common_year(hours)[0]))
 
     @property
     def days(self) -> pd.DatetimeIndex:
@@ -58,7 +62,9 @@ class WeatherPeriod:
                 "needed. Give weather for those days, or a typical year."
             )
         gap_days = self.gap_days[(self.gap_days >= first) & (self.gap_days <= last)]
-        return replace(self, hourly=self.hourly.loc[first : last + _DAY - pd.Timedelta(hours=1)], gap_days=gap_days)
+        hourly = self.hourly.loc[first : last + _DAY - pd.Timedelta(hours=1)]
+        earlier_daily_c = np.r_[self.earlier_daily_c, self.daily_mean_c[self.days < first]]
+        return replace(self, hourly=hourly, gap_days=gap_days, earlier_daily_c=earlier_daily_c)
 
     def refuse_gaps(self) -> None:
         if len(self.gap_days):

@@ -6,8 +6,13 @@ import numpy as np
 from scipy import linalg, sparse
 
 from heatbench.model.calibration.forward import metered_kwh_m2, space_heating_kwh_m2
-from heatbench.model.calibration.inference.discrepancy import CALENDAR_PARTS, LEVEL_PARTS, scale_of
-from heatbench.model.calibration.inference.season import Season, warmest_day_of
+from heatbench.model.calibration.inference.discrepancy import (
+    CALENDAR_PARTS,
+    LEVEL_PARTS,
+    of_unmetered_seasons,
+    scale_of,
+)
+from heatbench.model.calibration.inference.season import warmest_day_of
 from heatbench.model.calibration.posterior import Posterior
 from heatbench.weather.period import WeatherPeriod
 
@@ -34,16 +39,18 @@ class ExpectedUse:
         }
 
 
-def season_in(posterior: Posterior, weather: WeatherPeriod) -> Season:
-    if posterior.is_at_home(weather):
-        return posterior.season
-    return replace(posterior.season, warmest_day=warmest_day_of(np.array(weather.monthly_mean_c)))
+def is_switched_on(posterior: Posterior, weather: WeatherPeriod, random: np.random.Generator) -> np.ndarray:
+    """By draw and day. Elsewhere, the summer shut-off lies round that climate's warmest day."""
+    season = posterior.season
+    if not posterior.is_at_home(weather):
+        season = replace(season, warmest_day=warmest_day_of(weather))
+    return season.is_on_in_another_year(weather, random)
 
 
 def outlook(posterior: Posterior, weather: WeatherPeriod, seed: int = 0) -> ExpectedUse:
     random, days, readings = np.random.default_rng(seed), posterior.days_in(weather), posterior.readings
     heating_kwh_m2 = space_heating_kwh_m2(posterior.prior.building, posterior.inputs, days)
-    is_on = season_in(posterior, weather).in_another_year(random).is_on(weather.days)
+    is_on = is_switched_on(posterior, weather, random)
     physics = metered_kwh_m2(heating_kwh_m2, is_on, posterior.inputs, days) * posterior.meter_per_kwh_m2
     scale = scale_of(physics.mean(axis=0), posterior.daily_mean)
 
@@ -56,7 +63,9 @@ def outlook(posterior: Posterior, weather: WeatherPeriod, seed: int = 0) -> Expe
     residuals = linalg.solve_triangular(root, (readings.kwh - posterior.fitted).T, lower=True)
     means = physics + scale * (residuals.T @ shared)
 
-    left = linalg.cholesky(discrepancy.in_other_days().between(days.numbers, days.numbers) - shared.T @ shared)
+    unexplained = discrepancy.in_other_days().between(days.numbers, days.numbers) - shared.T @ shared
+    metered_days = readings.days[readings.summing().sum(axis=0) > 0]
+    left = linalg.cholesky(unexplained + of_unmetered_seasons(days.numbers, metered_days))
     count = _ERRORS_PER_DRAW * len(means)
     errors = random.standard_normal((count, len(scale))) @ left * random.lognormal(0, _LOG_SIZE_SD, (count, 1))
     return ExpectedUse(means.mean(axis=0).clip(min=0), np.tile(means, (_ERRORS_PER_DRAW, 1)) + scale * errors)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from heatbench.base.errors import InputError
-from heatbench.model.calibration.baseline import season_in
+from heatbench.model.calibration.baseline import is_switched_on
 from heatbench.model.calibration.forward import Days, metered_kwh_m2, space_heating_kwh_m2
 from heatbench.model.calibration.inference.discrepancy import SEASONAL_PARTS
 from heatbench.model.calibration.inference.fit import even_normals
@@ -38,6 +38,10 @@ class Savings:
         return self.posterior.days_in(self.year)
 
     @cached_property
+    def _share_on(self) -> np.ndarray:
+        return is_switched_on(self.posterior, self.year, np.random.default_rng(self.seed)).mean(axis=0)
+
+    @cached_property
     def before_kwh(self) -> np.ndarray:
         return self.metered_kwh(self._heating_kwh_m2, self.posterior.inputs)
 
@@ -53,8 +57,7 @@ class Savings:
     def metered_kwh(self, heating_kwh_m2: np.ndarray, inputs: Mapping[str, Any]) -> np.ndarray:
         """Each draw's total, scaled by what it lacked of the meter's total in the fit."""
         posterior = self.posterior
-        is_on = season_in(posterior, self.year).is_on(self.year.days).mean(axis=0)
-        totals_kwh_m2 = metered_kwh_m2(heating_kwh_m2, is_on, inputs, self.days).sum(axis=1)
+        totals_kwh_m2 = metered_kwh_m2(heating_kwh_m2, self._share_on, inputs, self.days).sum(axis=1)
         in_line = posterior.outlier_variances == 0
         level = posterior.readings.kwh[in_line].sum() / posterior.fitted[:, in_line].sum(axis=1, dtype=float)
         return totals_kwh_m2 * posterior.meter_per_kwh_m2 * level

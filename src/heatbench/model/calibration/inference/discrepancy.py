@@ -31,6 +31,8 @@ _LOG_SIZE_SD, _SIZE_CORRELATION = 0.8, 0.6
 _LEAST_SIZE = 0.02
 # However steady one year's readings, people change how they run a building before the next.
 _CHANGE_SIZE = 0.06
+# Winter's readings cannot show how a building is run in spring. Sized on January to March against the rest of 2018.
+_UNMETERED_SEASON_SIZE = 0.2
 _OUTLIER_SD = 3.0
 
 # The parts that come with the building's calendar, and so hold in any climate, and those that move its level.
@@ -42,18 +44,28 @@ LEVEL_PARTS = (*SEASONAL_PARTS, "drift")
 def _correlations(lags_d: np.ndarray) -> dict[str, np.ndarray]:
     """Of the parts that depend only on the time between two days."""
     lags_d = np.abs(lags_d)
-    calendar_lags_d = np.abs((lags_d + _YEAR_D / 2) % _YEAR_D - _YEAR_D / 2)
     passing, drift = np.exp(-lags_d / _PASSING_D), np.exp(-lags_d / _DRIFT_D)
     return {
         "daily": 1.0 * (lags_d == 0),
         "spell": np.exp(-lags_d / _SPELL_D),
         "weekday": 1.0 * (lags_d % 7 == 0),
         "passing": passing,
-        "recurring": np.exp(-calendar_lags_d / _RECURRING_D),
+        "recurring": np.exp(-_calendar_lags_d(lags_d) / _RECURRING_D),
         "drift": drift,
         "weather": np.exp(-lags_d / _WEATHER_D),
         "change": (passing + drift) / 2,
     }
+
+
+def _calendar_lags_d(lags_d: np.ndarray) -> np.ndarray:
+    return np.asarray(np.abs((lags_d + _YEAR_D / 2) % _YEAR_D - _YEAR_D / 2))
+
+
+def of_unmetered_seasons(days: np.ndarray, metered_days: np.ndarray) -> np.ndarray:
+    """The covariance, before their scales, that days gain from lying at a time of year that no reading covers."""
+    gaps_d = _calendar_lags_d(days[:, None] - np.unique(np.round(metered_days % _YEAR_D))).min(axis=1)
+    unmetered = 1 - np.exp(-gaps_d / _PASSING_D)
+    return np.outer(unmetered, unmetered) * Discrepancy({"passing": _UNMETERED_SEASON_SIZE}).between(days, days)
 
 
 def _is_year_end(days: np.ndarray) -> np.ndarray:

@@ -196,18 +196,20 @@ class Inference:
     def _fit_error_and_season(self) -> None:
         """Each with the inputs integrated out."""
         residuals, other = self._linearised()
-        self.outliers = outlier_variances(residuals, other + self._discrepancy_covariance())
+        heating = (self._weights(self.mode[None])[:, :-1] @ self._switched_basis)[0]
+        # Or a bill in which the heating starts would pass for an outlier, and then no longer tell the date.
+        by_season = np.atleast_2d(np.cov(self.summing @ (heating * self.season.is_on(self.days.weather.days)).T))
+        self.outliers = outlier_variances(residuals, other + by_season + self._discrepancy_covariance())
         other += np.diag(self.outliers)
-        self.discrepancy = self.discrepancy.fitted(self.days.numbers, self.summing * self.scale, residuals, other)
+        scaled_summing = self.summing * self.scale
+        self.discrepancy = self.discrepancy.fitted(self.days.numbers, scaled_summing, residuals, other + by_season)
         if {"heating_start", "heating_end"} & set(self.prior.stated):
             return
-        heating = (self._weights(self.mode[None])[:, :-1] @ self._switched_basis)[0]
         all_year_residuals = residuals - self.summing @ (heating * (1 - self.share_on))
         root = linalg.cholesky(other + self._discrepancy_covariance(), lower=True)
         columns = np.column_stack([(self.summing * heating).toarray(), all_year_residuals])
         whitened = linalg.solve_triangular(root, columns, lower=True)
-        months_c, dates = np.array(self.days.ground_air_c), self.days.weather.days
-        self.season = Season.inferred(months_c, dates, whitened[:, :-1], whitened[:, -1], DRAWS, self.random)
+        self.season = Season.inferred(self.days.weather, whitened[:, :-1], whitened[:, -1], DRAWS, self.random)
 
 
 def _totalling(readings: Readings, days: Days) -> tuple[sparse.csr_array, int]:
