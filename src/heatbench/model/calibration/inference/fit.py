@@ -1,4 +1,4 @@
-"""The posterior of one building, from under a thousand runs of the physics model.
+"""The posterior of one building, from one or two thousand runs of the physics model.
 
 Runs of the prior give a first emulator. On it we find the mode, the size of the model's error and the summer
 shut-off; run the physics round that mode; and refit, until the mode stays put. MCMC then samples on the emulator.
@@ -22,9 +22,9 @@ from heatbench.model.calibration.priors import EFFICIENCY, HOT_WATER, STANDING_L
 DRAWS = 256
 
 _MONDAY = 4  # a day's number
-_RUNS_A_ROUND = 128
-_MOST_ROUNDS = 5
-_SETTLED_SD = 3.0  # of the last round's runs: a mode that moves less is still among them
+_RUNS_A_ROUND = 256
+_MOST_ROUNDS = 7
+_SETTLED_SD = 1.0  # of the last round's runs: a mode that moves less is still among them
 # Runs of the prior only steady the emulator far from the posterior.
 _PRIOR_RUN_WEIGHT, _EARLIER_RUN_WEIGHT = 0.01, 0.3
 # Errors that last for months leave the level free, and the fit would then follow the swings from week to week and miss
