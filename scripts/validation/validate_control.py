@@ -1,8 +1,8 @@
 """Run the controllers in closed loop, and print the tables of docs/validation/control.md. It resumes where it stopped.
 
-Usage: python scripts/validation/validate_control.py RESULTS_FOLDER [--tuning] [--seeds 21 22] [--weather-dir FOLDER]
+Usage: python scripts/validation/validate_control.py RESULTS_FOLDER [--tuning] [--seeds 31 32] [--weather-dir FOLDER]
 
-The held-out rooms need only the engine's own weather. The tuning rooms need the CSWD files of Harbin and Shanghai.
+The held-out rooms need only the engine's own weather. The tuning rooms need the CSWD files of the paper's cities.
 """
 
 import argparse
@@ -14,8 +14,12 @@ import heatbench
 from heatbench.experiments.control.tables import by_controller
 from scripts.common.markdown_table import print_markdown
 
-HELD_OUT = {"Newark": "USA_NJ_Newark.Intl.AP.725020_TMY3"}
-TUNING = {"Harbin": "CHN_Heilongjiang.Harbin.509530_CSWD", "Shanghai": "CHN_Shanghai.Shanghai.583620_CSWD"}
+HELD_OUT = {"Newark": "USA_NJ_Newark.Intl.AP.725020_TMY3", "Denver": "USA_CO_Denver-Aurora-Buckley.AFB.724695_TMY3"}
+TUNING = {
+    "Harbin": "CHN_Heilongjiang.Harbin.509530_CSWD",
+    "Beijing": "CHN_Beijing.Beijing.545110_CSWD",
+    "Shanghai": "CHN_Shanghai.Shanghai.583620_CSWD",
+}
 TIMERS = [{"kind": "timer", "lead": lead} for lead in ("1h", "90min", "2h", "3h", "5h")]
 MARGINS = [{"kind": "adaptive", "margin": margin} for margin in ("0min", "10min", "20min", "30min")]
 SCENARIOS = [{"kind": kind} for kind in ("cold_snap", "outage", "capacity_loss", "open_window", "stuck")]
@@ -39,7 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--tuning", action="store_true", help="the rooms on which the settings were chosen")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[21, 22])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[31, 32, 33])
     parser.add_argument("--weather-dir", type=Path, action="append", default=[])
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
@@ -50,10 +54,8 @@ def main() -> None:
 
     normal = {"weeks": ["winter", "summer"], "scenarios": []}
     if given.tuning:
-        show(
-            run("tuning", TUNING, normal | {"days": 12, "controllers": [*TIMERS, *MARGINS, "direct", "oracle"]}),
-            "Tuning",
-        )
+        controllers = [*TIMERS, *MARGINS, "direct", "oracle"]
+        show(run("tuning", TUNING, normal | {"days": 12, "seeds": [0, 1], "controllers": controllers}), "Tuning")
         return
     rivals = ["adaptive", "paper", "direct", "oracle"]
     scores = run("normal", HELD_OUT, normal | {"days": 12, "seeds": given.seeds, "controllers": [*TIMERS, *rivals]})

@@ -23,9 +23,9 @@ from heatbench.templates.room.period import STEP
 OWN = "own"
 
 _FORECASTERS = {"paper": "paper", "direct": "direct-planned"}
-# In the tuning rooms, `direct` was only just on time on nine mornings in ten at 0.75. It needs less than 0.9 because
-# its interval also covers the sensor's noise and rounding, which the true room does not have.
-_USUAL_CONFIDENCE = {"paper": 0.9, "direct": 0.8}
+# `direct` is on time on over nine mornings in ten at 0.75, because its interval also covers the sensor's noise and
+# rounding, which the true room does not have.
+_USUAL_CONFIDENCE = {"paper": 0.9, "direct": 0.75}
 _OWN_CONFIDENCE = 0.9  # it has no effect: a user's forecaster brings its own interval
 _FITS_KEPT = 8
 # A room's scenarios share its history, so each process fits once for all of them.
@@ -38,7 +38,7 @@ class Contender:
     choice: ControllerChoice | None  # None for a user's own
     leeway: Leeway
     settings: Settings
-    lag_steps: int  # of the room's sensor
+    lag_steps: float  # of the room's sensor
     source: Any = None
 
     @property
@@ -96,8 +96,8 @@ class Contender:
 def contenders(control: Control, others: object, traces: Traces, seed: int) -> list[Contender]:
     """`others` are `ModelSources`. Each is started once here, so that a mistake in it waits for no simulation."""
     leeway = Leeway(control.longest_lead // STEP, control.earliest_stop // STEP)
-    lag_steps = round(pd.Timedelta(minutes=traces.sensor.lag_minutes) / STEP)
-    horizon = pd.Timedelta(STEP) * (max(leeway.start_steps + SETTLING_STEPS, leeway.stop_steps) + lag_steps + 1)
+    lag_steps = pd.Timedelta(minutes=traces.sensor.lag_minutes) / STEP
+    horizon = pd.Timedelta(STEP) * (max(leeway.start_steps + SETTLING_STEPS, leeway.stop_steps) + 1)
     settings = Settings(horizon, traces.holidays, control.effort, seed % 2**31, threads=1)
     found = [Contender(choice.label, choice, leeway, settings, lag_steps) for choice in control.controllers]
     for name, source in named(others).items():

@@ -24,13 +24,13 @@ _PAPER_PAST = pd.Timedelta(days=8)  # holds the last day of the same kind, which
 class Predictive(OptimumStartStop):
     """No weather forecast is given to it: the forecaster takes the weather from an earlier day.
 
-    The forecaster foresees readings, which follow the room by the sensor's `lag_steps`. So the goal is set on the
-    readings that much later.
+    The forecaster foresees readings, which trail the room by the sensor's time constant of `lag_steps`.
+    The paper's forecasts are taken as they are, which serves them better: they move in jumps, and have one margin.
     """
 
-    settled_steps = 3  # the readings of half an hour more would hardly move a plan
+    settled_steps = 1
 
-    def __init__(self, leeway: Leeway, fitted: Forecaster, confidence: float, lag_steps: int) -> None:
+    def __init__(self, leeway: Leeway, fitted: Forecaster, confidence: float, lag_steps: float) -> None:
         super().__init__(leeway)
         self.fitted, self.confidence, self.lag_steps = fitted, confidence, lag_steps
         self._fallback_starts: dict[pd.Timestamp, pd.Timestamp] = {}  # by the start of use
@@ -38,6 +38,8 @@ class Predictive(OptimumStartStop):
 
     def steps_to_start(self, past: pd.DataFrame, future: pd.DataFrame, period: range) -> int:
         forecasts, goal = self._problem(past, future, period[: SETTLING_STEPS + 1])
+        if not isinstance(self.fitted, Paper):
+            forecasts = partial(_as_sure_as_at_the_start, forecasts, period[0])
         plan = latest_start(forecasts, goal, np.ones(len(goal.in_use), int), range(period[0]))
         start = future.index[plan.argmax()]
         if goal.margin_k(forecasts(plan[None])).min() < 0:
@@ -51,7 +53,12 @@ class Predictive(OptimumStartStop):
         return int(earliest_stop(forecasts, goal, plan, range(period[-1])).sum())
 
     def _problem(self, past: pd.DataFrame, future: pd.DataFrame, in_use: range) -> tuple[Forecasts, Goal]:
-        in_use = range(in_use.start + self.lag_steps, in_use.stop + self.lag_steps)
+        readings, goal = self._readings_and_goal(past, future, in_use)
+        if isinstance(self.fitted, Paper):
+            return readings, goal
+        return lambda plans: _without_lag(readings(plans), self.lag_steps), goal
+
+    def _readings_and_goal(self, past: pd.DataFrame, future: pd.DataFrame, in_use: range) -> tuple[Forecasts, Goal]:
         # Each step of a recursion is a call of the trees, so the paper's model stops where the goal does.
         steps = in_use.stop if isinstance(self.fitted, Paper) else self.fitted.steps
         room, future = as_room(past), future.iloc[:steps]
@@ -62,6 +69,25 @@ class Predictive(OptimumStartStop):
         if isinstance(self.fitted, Paper):
             return _PaperUnderPlans(self.fitted, room, future, self.confidence).under, goal
         return partial(_one_plan_at_a_time, self.fitted, room, future), goal
+
+
+def _without_lag(readings: Forecast, lag_steps: float) -> Forecast:
+    """The room's temperature: the reading, plus the time constant times its rate of change."""
+    ahead_k = lag_steps * np.diff(readings.predicted_c, prepend=readings.predicted_c[:, :1])
+    return Forecast(readings.predicted_c + ahead_k, readings.low_c + ahead_k, readings.high_c + ahead_k)
+
+
+def _as_sure_as_at_the_start(forecasts: Forecasts, first_in_use: int, plans: np.ndarray) -> Forecast:
+    """With an interval only as use begins, since the thermostat has the room from then on.
+
+    A start is thought over again until it is made, so the interval narrows to that of a forecast made then.
+    """
+    forecast, steps = forecasts(plans), np.arange(plans.shape[1])
+    narrowing = np.sqrt(1 - plans.argmax(axis=1) / (first_in_use + 1))[:, None] * (steps == first_in_use)
+    low_c, high_c = (
+        forecast.predicted_c + narrowing * (end_c - forecast.predicted_c) for end_c in (forecast.low_c, forecast.high_c)
+    )
+    return Forecast(forecast.predicted_c, low_c, high_c)
 
 
 def _with_plan(room: Room, future: pd.DataFrame, plan: np.ndarray, holidays: str | None) -> Room:
