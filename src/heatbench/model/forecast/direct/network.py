@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
+
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,9 @@ class Network:
 
     def answer(self, inputs: np.ndarray) -> np.ndarray:
         """For each row of `inputs`."""
-        return self._forward(inputs)[0]
+        # BLAS's idle threads spin, and would hold the cores that the trees need next.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            return self._forward(inputs)[0]
 
     def shares(self, inputs: np.ndarray) -> np.ndarray:
         """Each input's share of the answer, and then the answer to inputs of 0. Together they are the answer.
