@@ -13,6 +13,7 @@ from heatbench.base.files import PathLike, home_expanded
 from heatbench.base.keywords import as_list
 from heatbench.base.progress import progress
 from heatbench.base.results.provenance import producing
+from heatbench.base.threads import one_blas_thread
 from heatbench.base.validation import read_toml
 from heatbench.building.catalog import Catalog, built_in_catalog
 from heatbench.model.calibration.calibrate import SharedSettings, calibrate_building
@@ -32,7 +33,7 @@ from heatbench.weather.climate import load_as_given
 # A value, or its 90 % range.
 Stated: TypeAlias = float | str | tuple[float, float]
 
-_BUILDINGS_PER_PROCESS = 4  # fewer are done before another process has started
+_BUILDINGS_PER_PROCESS = 3  # fewer are done before another process has started
 
 
 def calibrate(
@@ -123,7 +124,8 @@ def _fitted(
 
 def _attempt(building: MeteredBuilding, settings: SharedSettings) -> Posterior | str:
     try:
-        return calibrate_building(building, settings)
+        with one_blas_thread():
+            return calibrate_building(building, settings)
     except InputError as error:
         return str(error.args[0])
 

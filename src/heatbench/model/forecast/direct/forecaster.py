@@ -39,7 +39,7 @@ class Direct(Forecaster):
     def _fit(self, rooms: Sequence[Room]) -> None:
         lines, settings = [Timeline(room, self.steps, self.settings.holidays) for room in rooms], self.settings
         with progress(f"Fitting {self.name}"):
-            self.balance = HeatBalance.fit(lines)
+            self.balance = HeatBalance.fit(lines, threads=settings.threads)
             trees = None
             if sum(map(history, rooms), pd.Timedelta(0)) >= self.least_history_for_trees:
                 trees = ChangeTrees.fit(lines, self.balance, _SIZES[settings.effort], settings)

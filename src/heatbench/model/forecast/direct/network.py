@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-_THREADS = ThreadpoolController()
+from heatbench.base.threads import one_blas_thread
 
 
 @dataclass(frozen=True)
@@ -19,8 +18,7 @@ class Network:
 
     def answer(self, inputs: np.ndarray) -> np.ndarray:
         """For each row of `inputs`."""
-        # BLAS's idle threads spin, and would hold the cores that the trees need next.
-        with _THREADS.limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             return self._forward(inputs)[0]
 
     def shares(self, inputs: np.ndarray) -> np.ndarray:

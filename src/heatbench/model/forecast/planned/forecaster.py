@@ -45,7 +45,7 @@ class Planned(Forecaster):
         return self._balance([room])
 
     def _balance(self, rooms: Sequence[Room]) -> HeatBalance:
-        return HeatBalance.fit([self._line(room) for room in rooms], monotone=True)
+        return HeatBalance.fit([self._line(room) for room in rooms], monotone=True, threads=self.settings.threads)
 
     def balance_for(self, room: Room) -> HeatBalance:
         """The room's own; for a room that the fit lacked, the one that describes it best."""

@@ -25,7 +25,9 @@ from heatbench.model.surrogate.models.pymc_session import pymc_session
 CHAINS = 3
 # Enough for R-hat under 1.01, since the sampler's coordinates are already scaled to the posterior.
 _DRAWS = 600
-_TUNING_DRAWS = 200
+_TUNING_DRAWS = 100
+# About a quarter turn of a standard normal, which gives an independent draw in under half of NUTS's gradients.
+_PATH_LENGTH = 2.0
 
 _PAPER_TERMS = (
     "intercept",
@@ -81,12 +83,13 @@ def sample_posteriors(models: Mapping[str, PaperModel], runs: Runs, seed: int) -
         cross = pm.math.dot(offsets, matrix.T @ matrix) - 2 * residuals @ matrix
         squares = (residuals**2).sum(axis=1) + (offsets * cross).sum(axis=1)
         pm.Potential("likelihood", (len(runs) * pm.math.log(precision) - precision * squares).sum() / 2)
+        variances = _variances(steps.type.shape, len(runs))
         posterior = pm.sample(
             _DRAWS,
             tune=_TUNING_DRAWS,
             chains=CHAINS,
             cores=1,
-            step=pm.NUTS(scaling=_variances(steps.type.shape, len(runs)), is_cov=True),
+            step=pm.HamiltonianMC(path_length=_PATH_LENGTH, scaling=variances, is_cov=True, target_accept=0.8),
             initvals=_dispersed_starts(steps.type.shape, seed),
             random_seed=seed,
             progressbar=False,

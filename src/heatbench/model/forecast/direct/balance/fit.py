@@ -5,13 +5,17 @@ they do something new, and it carries on through readings that are missing or wr
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from scipy.optimize import least_squares
 
+from heatbench.base.threads import one_blas_thread
 from heatbench.model.forecast.arrays import held_on, trailing_mean
 from heatbench.model.forecast.days import HOUR
 from heatbench.model.forecast.direct.balance.duty import BY_THE_WEATHER, hvac_commands, hvac_sign, learnt_signs
@@ -60,7 +64,7 @@ class HeatBalance:
     duties: Sequence[float] = BY_THE_WEATHER
 
     @classmethod
-    def fit(cls, lines: Sequence[Timeline], monotone: bool = False) -> Self:
+    def fit(cls, lines: Sequence[Timeline], monotone: bool = False, threads: int | None = None) -> Self:
         """Robust least squares on the errors at several leads, with a ridge penalty on the weights.
 
         It minimises sum(e^2 / sqrt(1 + (e / 0.4 K)^2)) + sum((penalty * weight)^2) over the last weeks of each series.
@@ -86,7 +90,10 @@ class HeatBalance:
             return np.r_[errors_k / (1 + (errors_k / _LARGE_ERROR_K) ** 2) ** 0.25, penalty * weights]
 
         usual = np.zeros(len(penalty))
-        fits = [least_squares(residuals, usual, ftol=3e-3, max_nfev=_MOST_ITERATIONS, args=(form,)) for form in starts]
+        # The cores share the Jacobian's columns, and BLAS's own threads would only compete for them.
+        with ThreadPoolExecutor(threads or cpu_count()) as pool, one_blas_thread():
+            search = partial(least_squares, residuals, usual, ftol=3e-3, max_nfev=_MOST_ITERATIONS, workers=pool.map)
+            fits = [search(args=(form,)) for form in starts]
         best = int(np.argmin([fit.cost for fit in fits]))
         return replace(starts[best], weights=fits[best].x.tolist())
 
