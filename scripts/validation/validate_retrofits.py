@@ -1,6 +1,6 @@
 """Savings after calibrating to twelve bills, against EnergyPlus as the hidden truth: the method of BESTEST-EX.
 
-    python scripts/validation/validate_retrofits.py OUT [--buildings 40] [--typical]
+    python scripts/validation/validate_retrofits.py OUT [--first 40] [--buildings 40] [--typical]
 
 Results are kept in OUT, so the script resumes; delete savings-*.csv there after a change to the model. The bills carry
 3 % of noise. With --typical, the calibration is not told that the weather file is the metered weather.
@@ -35,13 +35,14 @@ def predicted(building: HiddenBuilding, months_kwh: pd.Series, *, typical: bool)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--first", type=int, default=40, help="those before 40 were used in choosing the defaults")
     parser.add_argument("--buildings", type=int, default=40)
     parser.add_argument("--typical", action="store_true")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     tables = []
-    for building in map(hidden_building, range(options.buildings)):
+    for building in map(hidden_building, range(options.first, options.first + options.buildings)):
         truth = true_months_kwh(building, options.out, options.jobs)
         kept = options.out / f"savings-{building.number}{'-typical' * options.typical}.csv"
         if not kept.is_file():

@@ -2,8 +2,8 @@
 
     python scripts/validation/validate_surrogates.py RESULTS
 
-RESULTS holds results folders named paper, fresh, fresh-reference, storeys and new-climates. The first is the
-built-in study; the others are in scripts/validation/studies.
+RESULTS holds results folders named fresh, fresh-reference, storeys and new-climates, of the studies in
+scripts/validation/studies. Only the first is needed.
 """
 
 import argparse
@@ -57,7 +57,8 @@ def physics_alone(runs: Runs) -> Prediction:
 
 
 def papers_climates(results: Path) -> None:
-    paper, fresh = runs_in(results / "paper"), runs_in(results / "fresh")
+    fresh = runs_in(results / "fresh")
+    paper = read_runs(load_corpus("paper"), partial(stored_climate, [results / "fresh"]))
     heading("Trained on the paper's corpus", "Scored on", "Model")
     models = {name: fit(paper, 0) for name, fit in BUILT_IN.items()}
     for label, folder in SCORED_ON.items():

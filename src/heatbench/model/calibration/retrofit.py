@@ -95,8 +95,10 @@ class Savings:
 
     @cached_property
     def _errors(self) -> np.ndarray:
-        """Our assumption: a saving is off by as much as the model misses the course of the seasons."""
-        size = math.hypot(*self.posterior.discrepancy.only(*SEASONAL_PARTS).sizes.values())
+        """Our assumption: a saving is off by as much as the model misses the course of the seasons, over a year."""
+        daily_kwh_m2 = metered_kwh_m2(self._heating_kwh_m2, self._share_on, self.posterior.inputs, self.days).mean(0)
+        shares, days = daily_kwh_m2 / (daily_kwh_m2.sum() or 1), self.days.numbers
+        size = math.sqrt(shares @ self.posterior.discrepancy.only(*SEASONAL_PARTS).between(days, days) @ shares)
         return np.exp(size * even_normals(len(self.posterior.fitted), 1, np.random.default_rng(self.seed))[:, 0])
 
 
