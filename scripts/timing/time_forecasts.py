@@ -3,7 +3,6 @@
 Usage: python scripts/timing/time_forecasts.py [YEARS]
 """
 
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import xgboost
 from scipy.signal import lfilter
 
@@ -20,6 +18,7 @@ from heatbench.model.forecast.paper.forecaster import Paper
 from heatbench.model.forecast.paper.grid import Trees
 from heatbench.model.forecast.periods import as_room
 from heatbench.model.forecast.protocol import Settings
+from scripts.common.command_cost import command_cost
 from scripts.common.markdown_table import print_markdown
 
 ORIGINS_ROW_BY_ROW = 10
@@ -41,15 +40,8 @@ def readings(days: int) -> pd.DataFrame:
 
 def backtest_cost(days: int, folder: Path) -> dict[str, float]:
     readings(days).to_csv(folder / "room.csv", index=False)
-    command = [sys.executable, "-m", "heatbench", "forecast", "backtest", "room.csv", "-o", "out"]
-    started, process = time.perf_counter(), psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    peak_bytes, cpu_s = 0, 0.0
-    while process.poll() is None:
-        peak_bytes, cpu_s = max(peak_bytes, process.memory_info().rss), sum(process.cpu_times()[:2])
-        time.sleep(0.02)
-    if process.returncode:
-        sys.exit("The backtest failed.")
-    return {"Wall [s]": time.perf_counter() - started, "CPU [s]": cpu_s, "Peak memory [MB]": peak_bytes / 1e6}
+    wall_s, peak_mb = command_cost("forecast", "backtest", folder / "room.csv", "-o", folder / "out")
+    return {"Wall [s]": wall_s, "Peak memory [MB]": peak_mb}
 
 
 def paper_costs() -> dict[str, float]:
