@@ -160,6 +160,17 @@ def test_a_season_that_no_bill_covers_has_a_wider_interval(fitted, bills, year):
     assert october_width_kwh(heatbench.calibrate(bills[:3], climate=year, **KNOWN)) > 2 * october_width_kwh(fitted)
 
 
+def test_a_later_meter_finds_its_building_by_a_name_with_another_year(fitted, typical, tmp_path):
+    (posterior,), later = fitted.posteriors, measured(typical, 2022)
+    estate = replace(fitted, posteriors=[replace(posterior, name=name) for name in ("hall_2021", "lab_2021")])
+    for name in ("lab_2022", "lab_2010"):
+        bills_of(true_days_kwh(later)).to_csv(tmp_path / f"{name}.csv", index=False)
+    total = heatbench.baseline(estate, climate=later, by="total", meter=tmp_path / "lab_2022.csv")
+    assert total["building"].tolist() == ["lab_2021"]
+    with pytest.raises(InputError, match="'lab_2010' was not calibrated"):
+        heatbench.baseline(estate, climate=later, meter=tmp_path / "lab_2010.csv")
+
+
 def test_a_portfolio_finds_a_shut_off_and_a_wrong_unit_and_outlives_a_dead_meter(year, tmp_path):
     days_kwh = true_days_kwh(year)
     shut_off = days_kwh.mask((days_kwh.index >= "2021-04-10") & (days_kwh.index < "2021-10-20"), 0)

@@ -23,6 +23,7 @@ from heatbench.model.calibration.posterior import Posterior
 from heatbench.pipeline.calibration.portfolio import MeterSource, meter_sources, read_portfolio
 from heatbench.pipeline.calibration.result import CalibrationSource, load_calibration, refuse_own_file
 from heatbench.pipeline.calibration.weather import ClimateSource, chosen_days
+from heatbench.tables.names import words
 from heatbench.tables.writer import write_csv
 from heatbench.weather.climate import load_as_given
 from heatbench.weather.period import WeatherPeriod
@@ -75,7 +76,6 @@ def baseline(
         found, lines = read_portfolio(meter, MeterOptions(heating, heating_unit, ignore, day_first, timezone))
         account += lines
         metered = _by_posterior(found, fitted.posteriors)
-        fitted = replace(fitted, posteriors=[p for p in fitted.posteriors if p.name in metered], failures={})
     else:
         days = chosen_days(weather, start, end)
 
@@ -94,8 +94,8 @@ def baseline(
         advance()
         return table
 
-    with progress("Running the baseline", len(fitted.posteriors)) as advance:
-        result = fitted.joined(rows)
+    with progress("Running the baseline", len(metered or fitted.posteriors)) as advance:
+        result = fitted.joined(rows, only=metered)
     result.attrs["account"] = account
     if out is not None:
         write_csv(result, out)
@@ -106,10 +106,23 @@ def _by_posterior(found: Sequence[MeteredBuilding], posteriors: Sequence[Posteri
     names = [posterior.name for posterior in posteriors]
     if len(found) == len(names) == 1:
         return {names[0]: found[0]}
+    by_name: dict[str, MeteredBuilding] = {}
     for building in found:
-        if building.name not in names:
+        undated = _undated(building.name, building.readings)
+        alike = [p.name for p in posteriors if _undated(p.name, p.readings) == undated]
+        if building.name not in names and len(alike) != 1:
             raise InputError(f"--meter: {building.name!r} was not calibrated. {suggest(building.name, names)}")
-    return {building.name: building for building in found}
+        name = building.name if building.name in names else alike[0]
+        if name in by_name:
+            raise InputError(f"--meter: {by_name[name].name} and {building.name} are one building. Join their files.")
+        by_name[name] = building
+    return by_name
+
+
+def _undated(name: str, readings: Readings) -> list[str]:
+    """The words of a name but for the years of its own readings, so that b4_2019.csv finds b4_2018."""
+    years = set(as_dates(readings.days).year.astype(str))
+    return [word for word in words(name) if word not in years]
 
 
 def _every_day(weather: WeatherPeriod) -> Readings:

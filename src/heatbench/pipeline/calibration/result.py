@@ -1,6 +1,6 @@
 """What `calibrate` returns and stores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
@@ -108,10 +108,10 @@ class Calibration(Viewable):
     def about(self, posterior: Posterior, text: str) -> str:
         return f"{posterior.name}: {text}" if self.is_portfolio else text
 
-    def joined(self, table_of: Callable[[Posterior], pd.DataFrame]) -> pd.DataFrame:
+    def joined(self, table_of: Callable[[Posterior], pd.DataFrame], only: Collection[str] = ()) -> pd.DataFrame:
         if not self.is_portfolio:
             return table_of(self.posteriors[0])
-        tables = {posterior.name: table_of(posterior) for posterior in self.posteriors}
+        tables = {each.name: table_of(each) for each in self.posteriors if not only or each.name in only}
         return pd.concat(tables, names=["building"]).reset_index(level=0).reset_index(drop=True)
 
     def save(self, folder: Path) -> None:
