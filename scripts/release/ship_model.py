@@ -2,8 +2,8 @@
 
     python scripts/release/ship_model.py RESULTS
 
-RESULTS holds a results folder for each of paper, climates, inputs and shapes. One for china, if it is there, is
-shipped too, but trains nothing. Run this after any change to the generator or to the physics model.
+RESULTS holds a results folder for each of paper, climates, inputs, shapes and china. The last is shipped, but
+trains nothing. Run this after any change to the generator or to the physics model.
 """
 
 import argparse
@@ -16,12 +16,12 @@ import pandas as pd
 
 from heatbench import load_corpus
 from heatbench.base.array_files import write_record
-from heatbench.base.results.corpus import CORPUS, CORPUS_FILE, SHIPPED_FOLDER
+from heatbench.base.results.corpus import CORPUS, SHIPPED_FOLDER
 from heatbench.model.surrogate import files
 from heatbench.model.surrogate.data.cases import Climate, Runs
 from heatbench.model.surrogate.data.dataset import read_runs
 from heatbench.model.surrogate.data.domain import Domain
-from heatbench.model.surrogate.data.shipped import CLIMATES, CLIMATES_PATH
+from heatbench.model.surrogate.data.shipped import CLIMATES, CLIMATES_PATH, TRAINING_STUDIES
 from heatbench.model.surrogate.data.targets import OUTPUT_GROUPS, OUTPUTS
 from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.model.surrogate.league.metrics import score
@@ -32,7 +32,6 @@ from heatbench.model.surrogate.models.known_errors import PHYSICS_ERRORS, PHYSIC
 from heatbench.model.surrogate.models.paper import PaperModel
 from heatbench.pipeline.surrogate.fit import stored_climate
 
-TRAINING_STUDIES = ("paper", "climates", "inputs", "shapes")
 # More of the paper's grid would teach little, slow every prediction, and outvote the other studies.
 PAPER_RUNS = 270
 CLIMATE_FOLDS = 4
@@ -90,7 +89,7 @@ def interval_scales(runs: Runs, is_reference: np.ndarray) -> dict[str, float]:
 
 
 def main(results: Path) -> None:
-    names = [*TRAINING_STUDIES, *(["china"] if (results / "china" / CORPUS_FILE).is_file() else [])]
+    names = [*TRAINING_STUDIES, "china"]
     corpora = {name: load_corpus(results / name) for name in names}
     for name, corpus in corpora.items():
         corpus.attrs = {"provenance": corpus.attrs["provenance"]}

@@ -160,7 +160,7 @@ def test_a_wild_value_is_refused_by_its_line(tmp_path, column, factor):
         heatbench.fit(tmp_path / "runs.csv", tmp_path / "fit")
 
 
-@pytest.mark.parametrize("name", ["paper", "climates", "inputs", "shapes"])
+@pytest.mark.parametrize("name", ["paper", "china", "climates", "inputs", "shapes"])
 def test_no_simulated_run_passes_for_a_wild_value(name):
     columns = ["hdd_k_d", "function", "floor_area_m2", "wwr", "wall_u_w_m2k", "heating_kwh_m2"]
     if name == "inputs":
