@@ -1,6 +1,7 @@
 """The one figure style, and saving a figure as SVG and PNG."""
 
 import io
+import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -119,6 +120,8 @@ def _styled() -> Iterator[None]:
 def _style() -> dict[Any, Any]:
     installed = set(font_manager.get_font_names())
     cjk = [name for name in _CJK_FONTS if name in installed][:1]
+    # Some of these have no bold, which Matplotlib would report for a title with no Chinese in it.
+    logging.getLogger(font_manager.__name__).addFilter(lambda record: not any(n in record.getMessage() for n in cjk))
     return {
         "font.family": ["DejaVu Sans", *cjk, "sans-serif"],
         "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
