@@ -34,6 +34,11 @@ def test_the_shipped_model_gives_back_the_papers_corpus_by_name(model):
     assert (predicted["outside_training"] == "").all()
 
 
+def test_a_missing_input_is_asked_for(model):
+    with pytest.raises(InputError, match=r"no column 'wwr', which the model needs\. Add one\.$"):
+        model.predict(offices(function=["office"]).drop(columns="wwr"))
+
+
 def test_the_shipped_model_agrees_with_new_runs_of_the_engine(model, engine_data, tmp_path):
     weather = next((engine_data / "weather").glob("*Golden*.epw"))
     factors = {"floor_area_m2": [170, 2300], "function": ["office", "residential"], "wwr": [0.33]}

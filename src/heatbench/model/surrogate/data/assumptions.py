@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from heatbench.base.errors import InputError, suggest
+from heatbench.base.errors import InputError, nearest_name
 from heatbench.building.input_columns import input_name
 from heatbench.model.surrogate.data.domain import Domain
 from heatbench.tables.account import TableAccount, listed
@@ -14,9 +14,9 @@ _ASSUMPTIONS_SHOWN = ("function", "wwr", "storeys", "envelope", "heating_setpoin
 def check_required(table: pd.DataFrame, inputs: pd.DataFrame, domain: Domain) -> None:
     for name in domain.required_of(inputs):
         if name not in inputs:
-            raise InputError(
-                f"{place(table)}: there is no column {name!r}. {suggest(name, table.columns)} The model needs it."
-            )
+            nearest = nearest_name(name, table.columns)
+            remedy = f"Add one, or rename {nearest!r} if that holds it." if nearest else "Add one."
+            raise InputError(f"{place(table)}: there is no column {name!r}, which the model needs. {remedy}")
 
 
 def filled_in(given: pd.DataFrame, resolved: pd.DataFrame) -> pd.DataFrame:
