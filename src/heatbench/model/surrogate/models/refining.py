@@ -34,7 +34,9 @@ def refiner(runs: Runs) -> dict[str, Fitter]:
 def _overlaps_shipped_training(runs: Runs) -> bool:
     hashes = {name: climate.weather_sha256 for name, climate in runs.cases.climates.items()}
     ours = runs.cases.table.assign(weather_sha256=runs.cases.table["climate"].map(hashes))
-    shipped = pd.concat(CORPUS.read_parquet(SHIPPED_FOLDER / "corpora" / f"{name}.parquet") for name in TRAINING_STUDIES)
+    shipped = pd.concat(
+        CORPUS.read_parquet(SHIPPED_FOLDER / "corpora" / f"{name}.parquet") for name in TRAINING_STUDIES
+    )
     keys = ["weather_sha256", *INPUT_NAMES, *PLAIN_BOX]
     ours, shipped = (
         with_shape_defaults(table.reset_index(drop=True), keys)[keys].round(6) for table in (ours, shipped)
