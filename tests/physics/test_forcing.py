@@ -68,7 +68,7 @@ def measured(chicago_epw):
 
 
 def test_part_of_a_year_measured_gives_those_days_of_the_typical_year(measured, inputs_of):
-    spring = measured("2017-03-01", 59, pd.date_range("2017-03-01", periods=60).weekday >= 5)
+    spring = measured("2017-03-01", 59, pd.date_range("2017-03-01", periods=60).day_of_week >= 5)
     part, whole = (Physics().loads(*inputs_of([{}], *form), by="day").heating_kwh_m2[0] for form in ([spring], []))
     assert part[10:] == pytest.approx(whole[69:119], abs=0.01 * float(whole.max()))
 

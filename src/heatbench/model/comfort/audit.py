@@ -35,8 +35,8 @@ class Conditions(BaseModel, frozen=True, extra="forbid"):
 
         It takes the air speed relative to the moving body: v + 0.3 (met - 1) m/s above 1 met.
         """
+        from pythermalcomfort.environment import v_relative
         from pythermalcomfort.models import pmv_ppd_iso
-        from pythermalcomfort.utilities import v_relative
 
         air_c = np.asarray(room_c, dtype=float)
         vote = pmv_ppd_iso(
