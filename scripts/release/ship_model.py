@@ -2,8 +2,8 @@
 
     python scripts/release/ship_model.py RESULTS
 
-RESULTS holds a results folder for each of paper, climates, inputs, shapes and china. The last is shipped, but
-trains nothing. Run this after any change to the generator or to the physics model.
+RESULTS holds a results folder for each of paper, china, climates, inputs and shapes. Run this after any change to the
+generator or to the physics model.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from heatbench.model.surrogate import files
 from heatbench.model.surrogate.data.cases import Climate, Runs
 from heatbench.model.surrogate.data.dataset import read_runs
 from heatbench.model.surrogate.data.domain import Domain
-from heatbench.model.surrogate.data.shipped import CLIMATES, CLIMATES_PATH, TRAINING_STUDIES
+from heatbench.model.surrogate.data.shipped import CLIMATES, CLIMATES_PATH
 from heatbench.model.surrogate.data.targets import OUTPUT_GROUPS, OUTPUTS
 from heatbench.model.surrogate.heating_model import HeatingModel
 from heatbench.model.surrogate.league.metrics import score
@@ -32,6 +32,7 @@ from heatbench.model.surrogate.models.known_errors import PHYSICS_ERRORS, PHYSIC
 from heatbench.model.surrogate.models.paper import PaperModel
 from heatbench.pipeline.surrogate.fit import stored_climate
 
+TRAINING_STUDIES = ("paper", "china", "climates", "inputs", "shapes")
 # More of the paper's grid would teach little, slow every prediction, and outvote the other studies.
 PAPER_RUNS = 270
 CLIMATE_FOLDS = 4
@@ -89,12 +90,11 @@ def interval_scales(runs: Runs, is_reference: np.ndarray) -> dict[str, float]:
 
 
 def main(results: Path) -> None:
-    names = [*TRAINING_STUDIES, "china"]
-    corpora = {name: load_corpus(results / name) for name in names}
+    corpora = {name: load_corpus(results / name) for name in TRAINING_STUDIES}
     for name, corpus in corpora.items():
         corpus.attrs = {"provenance": corpus.attrs["provenance"]}
         CORPUS.write_parquet(SHIPPED_FOLDER / "corpora" / f"{name}.parquet", corpus)
-    hourly = cache(partial(stored_climate, [results / name for name in names]))
+    hourly = cache(partial(stored_climate, [results / name for name in TRAINING_STUDIES]))
     hashes = dict.fromkeys(sha256 for corpus in corpora.values() for sha256 in corpus["weather_sha256"])
     summaries = {sha256: summarised(hourly(sha256)) for sha256 in hashes}
     write_record(CLIMATES_PATH, CLIMATES, summaries)
@@ -103,7 +103,8 @@ def main(results: Path) -> None:
     PHYSICS_ERRORS.write_json(PHYSICS_ERRORS_PATH, {"errors": errors})
 
     paper = corpora["paper"]
-    sample = paper.sample(min(PAPER_RUNS, len(paper)), random_state=0)
+    # The physics model errs most in small buildings, so more of the sample goes to them.
+    sample = paper.sample(min(PAPER_RUNS, len(paper)), random_state=0, weights="shape_factor_m2_m3")
     pooled = pd.concat([sample, *(corpora[name] for name in TRAINING_STUDIES[1:])], ignore_index=True)
     pooled.attrs = {"provenance": {"factors": []}}  # so the catalog is the whole built-in one
     climate_names = pooled.groupby("weather_sha256")["climate"].first()

@@ -7,8 +7,6 @@ from heatbench.base.formats import Format
 from heatbench.base.results.corpus import SHIPPED_FOLDER
 from heatbench.model.surrogate.data.cases import Climate
 
-# The shipped corpora that the shipped model has learnt from.
-TRAINING_STUDIES = ("paper", "climates", "inputs", "shapes")
 CLIMATES = Format("climate summaries", 1)
 CLIMATES_PATH = SHIPPED_FOLDER / "climates.npz"
 
